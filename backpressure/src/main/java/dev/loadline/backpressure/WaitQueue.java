@@ -1,0 +1,230 @@
+package dev.loadline.backpressure;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.loadline.core.Admission;
+import dev.loadline.core.Deadline;
+import dev.loadline.core.Durations;
+import dev.loadline.core.Faults;
+import dev.loadline.core.Outcome;
+import dev.loadline.core.Reason;
+import dev.loadline.core.RequestContext;
+import dev.loadline.core.Time;
+import dev.loadline.limiter.Call;
+import dev.loadline.limiter.Limiter;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bounded priority queue in front of a {@link Limiter}. Thread-safe; it never blocks a caller.
+ *
+ * <p>No slot stays free while somebody waits. A release frees its slot and then reads {@code waiting}; an arrival
+ * writes {@code waiting} and then tries for a slot; so one of the two always sees the other. That lets requests pass
+ * without the lock while nobody waits.
+ */
+public final class WaitQueue {
+    private static final int ADAPTIVE_BOUND = 10_000;
+
+    private final Limiter limiter;
+    private final Time time;
+    private final @Nullable Duration maxWait;
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Lanes lanes;
+    private final Faults faults = new Faults(WaitQueue.class, "A ticket's receiver");
+    private long arrivals;
+    private volatile int waiting;
+    private volatile boolean overloaded;
+    private volatile boolean closed;
+
+    /**
+     * @param size the most that may wait; null to adapt it
+     * @param maxWait the longest that anyone waits; null to adapt it
+     */
+    public WaitQueue(Limiter limiter, @Nullable Integer size, @Nullable Duration maxWait, Time time) {
+        this.limiter = limiter;
+        this.time = time;
+        this.maxWait = maxWait;
+        boolean noWait = maxWait != null && maxWait.isZero();
+        this.lanes = new Lanes(noWait ? 0 : requireNonNullElse(size, ADAPTIVE_BOUND), size == null && !noWait);
+    }
+
+    /**
+     * Grants a slot, refuses, or returns a ticket.
+     *
+     * @param kind see {@link Limiter#tryAcquire}
+     */
+    public Admission acquire(RequestContext request, int kind, Applicant applicant) {
+        if (waiting == 0 && !closed) {
+            Call slot = limiter.tryAcquire(kind);
+            if (slot != null) {
+                return applicant.onGranted(slot, 0);
+            }
+        }
+        Queue<Runnable> notices = new ArrayDeque<>();
+        Waiter waiter;
+        Reason refusal;
+        lock.lock();
+        try {
+            waiter = new Waiter(this, applicant, request, kind, arrivals++, time.nanos());
+            refusal = closed ? Reason.SHUTTING_DOWN : join(waiter, notices);
+            settle(notices);
+        } finally {
+            lock.unlock();
+        }
+        Notices.run(notices);
+        return refusal == null ? waiter : applicant.onRefused(refusal);
+    }
+
+    public void release(Call slot, Outcome outcome) {
+        limiter.release(slot, outcome);
+        if (waiting > 0 || overloaded) {
+            change(notices -> {
+                if (lanes.size() == 0) {
+                    lanes.onIdleSlot();
+                }
+            });
+        }
+    }
+
+    public int waiting() {
+        return waiting;
+    }
+
+    /** Refuses everyone who waits now or comes later. */
+    public void close() {
+        closed = true;
+        change(notices -> {
+            for (Waiter waiter = lanes.leastValuable(); waiter != null; waiter = lanes.leastValuable()) {
+                refuse(waiter, Reason.SHUTTING_DOWN, notices);
+            }
+        });
+    }
+
+    boolean withdraw(Waiter waiter) {
+        lock.lock();
+        try {
+            return leave(waiter);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void onReceiverFault(Throwable fault) {
+        faults.report(fault);
+    }
+
+    /** Returns why the newcomer cannot wait, or null if it now does. */
+    private @Nullable Reason join(Waiter newcomer, Queue<Runnable> notices) {
+        long now = newcomer.sinceNanos();
+        lanes.update(now, limiter.isProven());
+        long usefulNanos = usefulWaitNanos(newcomer);
+        if (usefulNanos <= 0) {
+            return Reason.DEADLINE_EXPIRED;
+        }
+        if (lanes.size() >= lanes.capacity(newcomer.rank())) {
+            Waiter victim = lanes.leastValuable();
+            if (victim == null || victim.rank() <= newcomer.rank()) {
+                lanes.onRefusal(newcomer.rank(), now);
+                return Reason.QUEUE_FULL;
+            }
+            evict(victim, notices);
+        }
+        lanes.add(newcomer, now);
+        armTimer(newcomer);
+        waiting = lanes.size();
+        return null;
+    }
+
+    /** Past this wait, not even the fastest call of its kind could meet the deadline. */
+    private long usefulWaitNanos(Waiter waiter) {
+        Deadline deadline = waiter.deadline();
+        return deadline.isFinite() ? deadline.remainingNanos() - limiter.fastestNanos(waiter.kind()) : Long.MAX_VALUE;
+    }
+
+    /** The adaptive wait is looked up again when it runs out, since the service may have turned out to be slower. */
+    private void armTimer(Waiter waiter) {
+        long nanos = Math.min(usefulWaitNanos(waiter), allowedWaitNanos(waiter));
+        waiter.setTimer(time.schedule(nanos, () -> change(notices -> onTimer(waiter, notices))));
+    }
+
+    private long allowedWaitNanos(Waiter waiter) {
+        return (maxWait == null ? limiter.patienceNanos() : Durations.clampedNanos(maxWait))
+                - (time.nanos() - waiter.sinceNanos());
+    }
+
+    private void onTimer(Waiter waiter, Queue<Runnable> notices) {
+        if (!lanes.contains(waiter)) {
+            return;
+        }
+        if (usefulWaitNanos(waiter) <= 0) {
+            refuse(waiter, Reason.DEADLINE_EXPIRED, notices);
+        } else if (allowedWaitNanos(waiter) <= 0) {
+            refuse(waiter, Reason.QUEUE_TIMEOUT, notices);
+            lanes.onTimeout(waiter.rank(), time.nanos());
+        } else {
+            armTimer(waiter);
+        }
+    }
+
+    private void change(Consumer<Queue<Runnable>> change) {
+        Queue<Runnable> notices = new ArrayDeque<>();
+        lock.lock();
+        try {
+            change.accept(notices);
+            settle(notices);
+        } finally {
+            lock.unlock();
+        }
+        Notices.run(notices);
+    }
+
+    /** Hands out every free slot, then evicts whoever no longer fits. */
+    private void settle(Queue<Runnable> notices) {
+        for (Waiter next = lanes.mostValuable(); next != null; next = lanes.mostValuable()) {
+            if (next.deadline().isExpired()) {
+                refuse(next, Reason.DEADLINE_EXPIRED, notices);
+            } else if (!tryGrant(next, notices)) {
+                break;
+            }
+        }
+        lanes.update(time.nanos(), limiter.isProven());
+        for (Waiter last = lanes.leastValuable();
+                last != null && lanes.size() > lanes.capacity(last.rank());
+                last = lanes.leastValuable()) {
+            evict(last, notices);
+        }
+        overloaded = lanes.isOverloaded();
+    }
+
+    private boolean tryGrant(Waiter waiter, Queue<Runnable> notices) {
+        Call slot = limiter.tryAcquire(waiter.kind());
+        if (slot == null) {
+            return false;
+        }
+        leave(waiter);
+        lanes.onGrant(waiter.rank());
+        notices.add(() -> waiter.grant(slot, time.nanos()));
+        return true;
+    }
+
+    private void evict(Waiter waiter, Queue<Runnable> notices) {
+        refuse(waiter, Reason.EVICTED, notices);
+        lanes.onRefusal(waiter.rank(), time.nanos());
+    }
+
+    private void refuse(Waiter waiter, Reason reason, Queue<Runnable> notices) {
+        leave(waiter);
+        notices.add(() -> waiter.refuse(reason));
+    }
+
+    private boolean leave(Waiter waiter) {
+        boolean left = lanes.remove(waiter, time.nanos());
+        waiter.setTimer(null);
+        waiting = lanes.size();
+        return left;
+    }
+}

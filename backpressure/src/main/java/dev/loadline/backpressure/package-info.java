@@ -1,0 +1,5 @@
+/** Who waits, and how long. */
+@NullMarked
+package dev.loadline.backpressure;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,21 @@
+package dev.loadline.core;
+
+/** Why a request was refused. The name is what {@code Loadline-Rejected} carries. */
+public enum Reason {
+    /** The caller, its route or the whole service is over a quota. */
+    QUOTA_EXCEEDED,
+    /** The limit is reached, and the queue holds nothing less important. */
+    QUEUE_FULL,
+    /** Lost its place in the queue to more important or fresher work. */
+    EVICTED,
+    /** Waited as long as anyone may. */
+    QUEUE_TIMEOUT,
+    /** The deadline has passed, or would before the work could end. */
+    DEADLINE_EXPIRED,
+    /** Too many long-lived streams are open. */
+    TOO_MANY_STREAMS,
+    /** One of the application's guards said no. */
+    GUARD_REFUSED,
+    /** The gate is closed. */
+    SHUTTING_DOWN
+}

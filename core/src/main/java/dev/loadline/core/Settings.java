@@ -1,0 +1,174 @@
+package dev.loadline.core;
+
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Reads text settings into typed setters. Each module declares its keys; the syntax of values and the wording of
+ * errors live here.
+ */
+public final class Settings {
+    private static final String NAME = "NAME";
+
+    private final Map<String, BiConsumer<String, String>> keys = new LinkedHashMap<>();
+
+    /** Declares a key. The setter refuses a value by throwing {@link IllegalArgumentException}. */
+    public Settings key(String key, Consumer<String> setter) {
+        return namedKey(key, (name, value) -> setter.accept(value));
+    }
+
+    /** Declares a key such as {@code routes.NAME.path}. The setter gets the name and the value. */
+    public Settings namedKey(String key, BiConsumer<String, String> setter) {
+        keys.put(key, setter);
+        return this;
+    }
+
+    /** Sets every value, or throws an {@link IllegalArgumentException} that lists everything wrong with them. */
+    public void apply(Map<String, String> values) {
+        List<String> problems = new ArrayList<>();
+        new TreeMap<>(values).forEach((key, value) -> {
+            try {
+                apply(key.strip(), value.strip());
+            } catch (IllegalArgumentException e) {
+                problems.add(key.strip() + "=" + value.strip() + ": " + e.getMessage());
+            }
+        });
+        if (!problems.isEmpty()) {
+            throw new IllegalArgumentException("Bad Loadline settings:\n  " + String.join("\n  ", problems));
+        }
+    }
+
+    private void apply(String key, String value) {
+        int firstDot = key.indexOf('.');
+        int lastDot = key.lastIndexOf('.');
+        String name = firstDot < lastDot ? key.substring(firstDot + 1, lastDot) : NAME;
+        Map<String, BiConsumer<String, String>> spelled = new LinkedHashMap<>();
+        keys.forEach((declared, setter) -> spelled.put(declared.replace(NAME, name), setter));
+        BiConsumer<String, String> setter = spelled.get(key);
+        if (setter == null) {
+            throw new IllegalArgumentException("unknown key; did you mean " + nearest(key, spelled.keySet()) + "?");
+        }
+        setter.accept(name, value);
+    }
+
+    /** Loads a UTF-8 properties file. */
+    public static Map<String, String> read(Path file) {
+        Properties properties = new Properties();
+        try {
+            // Properties would take a byte-order mark for part of the first key.
+            properties.load(new StringReader(Files.readString(file).replace("\uFEFF", "")));
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot read Loadline settings, as UTF-8, from " + file + ": " + e, e);
+        }
+        return toMap(properties);
+    }
+
+    /** The properties with their defaults. Values that were put as numbers or the like count too. */
+    public static Map<String, String> toMap(Properties properties) {
+        Map<String, String> values = new HashMap<>();
+        properties.stringPropertyNames().forEach(key -> values.put(key, properties.getProperty(key)));
+        properties.forEach((key, value) -> values.put(key.toString(), value.toString()));
+        return values;
+    }
+
+    public static int integer(String value) {
+        try {
+            return Integer.parseInt(value);
+        } catch (NumberFormatException e) {
+            throw new IllegalArgumentException("expected a whole number, at most " + Integer.MAX_VALUE, e);
+        }
+    }
+
+    public static boolean bool(String value) {
+        return Boolean.parseBoolean(oneOf(value, List.of("true", "false")));
+    }
+
+    public static Duration duration(String value) {
+        return Durations.parse(value)
+                .orElseThrow(() -> new IllegalArgumentException("expected a duration such as 250ms, 2s or 1m"));
+    }
+
+    public static Rate rate(String value) {
+        return Rate.parse(value)
+                .orElseThrow(() -> new IllegalArgumentException("expected a rate such as 50/s, 1000/1m or 1/2500ms"));
+    }
+
+    public static <E extends Enum<E>> E constant(Class<E> type, String value) {
+        return constantNamed(type, value)
+                .orElseThrow(() -> notOneOf(
+                        value,
+                        Stream.of(type.getEnumConstants())
+                                .map(constant -> constant.name().toLowerCase(Locale.ROOT))
+                                .toList()));
+    }
+
+    /** The items between commas, of which there must be at least one. */
+    public static String[] list(String value) {
+        String[] items = Stream.of(value.split(","))
+                .map(String::strip)
+                .filter(item -> !item.isEmpty())
+                .toArray(String[]::new);
+        if (items.length == 0) {
+            throw new IllegalArgumentException("expected one or more values, separated by commas");
+        }
+        return items;
+    }
+
+    /** The choice that the value spells, in any letter case. */
+    public static String oneOf(String value, List<String> choices) {
+        return choices.stream().filter(value::equalsIgnoreCase).findFirst().orElseThrow(() -> notOneOf(value, choices));
+    }
+
+    static <E extends Enum<E>> Optional<E> constantNamed(Class<E> type, String value) {
+        String name = value.strip();
+        for (E constant : type.getEnumConstants()) {
+            if (constant.name().equalsIgnoreCase(name)) {
+                return Optional.of(constant);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static IllegalArgumentException notOneOf(String value, List<String> choices) {
+        return new IllegalArgumentException(
+                "expected one of " + String.join(", ", choices) + "; did you mean " + nearest(value, choices) + "?");
+    }
+
+    private static String nearest(String typed, Collection<String> valid) {
+        return Collections.min(valid, Comparator.comparingInt(candidate -> editDistance(typed, candidate)));
+    }
+
+    /** Levenshtein distance, ignoring letter case. */
+    private static int editDistance(String a, String b) {
+        int[] row = IntStream.rangeClosed(0, b.length()).toArray();
+        for (int i = 0; i < a.length(); i++) {
+            int diagonal = row[0]++;
+            for (int j = 0; j < b.length(); j++) {
+                int replaced = diagonal + (a.regionMatches(true, i, b, j, 1) ? 0 : 1);
+                diagonal = row[j + 1];
+                row[j + 1] = Math.min(replaced, Math.min(row[j], diagonal) + 1);
+            }
+        }
+        return row[b.length()];
+    }
+}

@@ -1,0 +1,20 @@
+package dev.loadline.core;
+
+/** The monotonic clock and its timer. They are one object so that they cannot disagree, least of all in tests. */
+public interface Time {
+    /** Like {@link System#nanoTime()}: the value may wrap, so compare readings only by subtraction. */
+    long nanos();
+
+    /** Runs the task later, never inside this call. Tasks share a thread and must not block. */
+    Timer schedule(long delayNanos, Runnable task);
+
+    static Time system() {
+        return SystemTime.INSTANCE;
+    }
+
+    /** A scheduled task. */
+    interface Timer {
+        /** Forgets the task, unless it has already started. */
+        void cancel();
+    }
+}

@@ -1,0 +1,56 @@
+package dev.loadline.limiter;
+
+import dev.loadline.core.Outcome;
+import org.jspecify.annotations.Nullable;
+
+/** A timed piece of work, as a {@link Limit} sees it. */
+public final class Call {
+    /** Calls are compared only with others of their kind. Routes are hashed onto this many. */
+    public static final int KINDS = 32;
+
+    private final int kind;
+    private final long startNanos;
+    private final int inFlight;
+    private long endNanos;
+    private @Nullable Outcome outcome;
+
+    Call(int kind, long startNanos, int inFlight) {
+        this.kind = kind;
+        this.startNanos = startNanos;
+        this.inFlight = inFlight;
+    }
+
+    void end(long nowNanos, Outcome outcome) {
+        this.endNanos = nowNanos;
+        this.outcome = outcome;
+    }
+
+    public int kind() {
+        return kind;
+    }
+
+    /** The moment of the grant. Counting time in the queue would shrink the limit, and so lengthen the queue again. */
+    public long startNanos() {
+        return startNanos;
+    }
+
+    /** How many calls were running when this one started, itself included. */
+    public int inFlight() {
+        return inFlight;
+    }
+
+    /** Null while the call runs. */
+    public @Nullable Outcome outcome() {
+        return outcome;
+    }
+
+    /** Meaningful once there is an outcome. */
+    public long endNanos() {
+        return endNanos;
+    }
+
+    /** The call's duration, or its age if it is still running. */
+    public long latencyNanos(long nowNanos) {
+        return (outcome == null ? nowNanos : endNanos) - startNanos;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.loadline.limiter;
+
+import java.util.function.IntConsumer;
+
+/**
+ * Decides how many calls may run at once. It is only arithmetic: one {@link Limiter} makes every call to it, under
+ * that limiter's lock, and passes in the time.
+ */
+@FunctionalInterface
+public interface Limit {
+    int NONE = Integer.MAX_VALUE;
+
+    /** At least 1; {@link #NONE} for no limit. Read again after every event. */
+    int current();
+
+    /** The limit that finds the service's knee by experiment, and stays between the bounds. */
+    static Limit adaptive(int min, int max) {
+        return new AdaptiveLimit(min, max);
+    }
+
+    /** A limit of {@code max} that tells the listener, under the limiter's lock, what an adaptive one might choose. */
+    static Limit estimating(int min, int max, IntConsumer listener) {
+        return new Estimate(min, max, listener);
+    }
+
+    static Limit fixed(int limit) {
+        if (limit < 1) {
+            throw new IllegalArgumentException("a fixed limit must be at least 1, got " + limit);
+        }
+        return () -> limit;
+    }
+
+    /** False while the limit is only an experiment. Work beyond it then waits, rather than being shed early. */
+    default boolean isProven() {
+        return true;
+    }
+
+    /** Unless this is true, a busy limiter reports only a random sample of its calls. */
+    default boolean needsEveryCall() {
+        return false;
+    }
+
+    /** Why the limit last changed, in plain words. */
+    default String reason() {
+        return "";
+    }
+
+    default void onStart(Call call) {}
+
+    default void onEnd(Call call) {}
+
+    /** A call could not start, because the limit was reached. */
+    default void onFull(long nowNanos, int inFlight) {}
+}

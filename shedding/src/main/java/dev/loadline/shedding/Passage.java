@@ -1,0 +1,236 @@
+package dev.loadline.shedding;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loadline.backpressure.Applicant;
+import dev.loadline.core.Admission;
+import dev.loadline.core.Deadline;
+import dev.loadline.core.Decision;
+import dev.loadline.core.Guard;
+import dev.loadline.core.Outcome;
+import dev.loadline.core.Permit;
+import dev.loadline.core.Reason;
+import dev.loadline.core.Rejection;
+import dev.loadline.core.RequestContext;
+import dev.loadline.core.Time;
+import dev.loadline.limiter.Call;
+import dev.loadline.limiter.Quota;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request's way through the stages, and then its permit. It records what each stage took, so that a later refusal
+ * or the release gives back exactly that. Each thing held is claimed by one atomic step, so releases may race freely.
+ */
+final class Passage implements GatePermit, Applicant {
+
+    private static final AtomicIntegerFieldUpdater<Passage> STATE =
+            AtomicIntegerFieldUpdater.newUpdater(Passage.class, "state");
+
+    /** Holds nothing that a release must free: not yet admitted, or already released. */
+    private static final int EMPTY = 0;
+
+    private static final int IN_SLOT = 1;
+    private static final int IN_STREAM = 2;
+
+    private final Stages stages;
+    private volatile RequestContext context;
+    private volatile int state;
+    private volatile boolean awaitsPrincipal;
+    private volatile Time.@Nullable Timer timer;
+    private List<Permit> guardPermits = List.of();
+    private List<Quota> charged = List.of();
+    private @Nullable Call slot;
+
+    Passage(Stages stages, RequestContext context, boolean awaitsPrincipal) {
+        this.stages = stages;
+        this.context = context;
+        this.awaitsPrincipal = awaitsPrincipal;
+    }
+
+    Admission begin(int kind, boolean stream) {
+        if (context.deadline().isExpired()) {
+            return onRefused(Reason.DEADLINE_EXPIRED);
+        }
+        Rejection rejection = passGuards();
+        if (rejection == null) {
+            rejection = charge(stages.quotas().dueFrom(context, awaitsPrincipal));
+        }
+        if (rejection != null) {
+            return refuse(rejection);
+        }
+        if (stream) {
+            return stages.streams().tryEnter() ? admit(IN_STREAM, 0) : onRefused(Reason.TOO_MANY_STREAMS);
+        }
+        return stages.queue().acquire(context, kind, this);
+    }
+
+    private @Nullable Rejection passGuards() {
+        if (stages.guards().isEmpty()) {
+            return null;
+        }
+        guardPermits = new ArrayList<>();
+        for (Guard guard : stages.guards()) {
+            try {
+                Decision decision = requireNonNull(guard.tryAcquire(context), "the guard's decision");
+                if (decision instanceof Rejection rejection) {
+                    return rejection;
+                }
+                guardPermits.add((Permit) decision);
+            } catch (RuntimeException | Error e) {
+                stages.guardFaults().report(e);
+                return new Rejection(Reason.GUARD_REFUSED);
+            }
+        }
+        return null;
+    }
+
+    private @Nullable Rejection charge(List<Quota> quotas) {
+        Rejection rejection = stages.quotas().tryTake(quotas, context);
+        if (rejection == null) {
+            charged = quotas;
+        }
+        return rejection;
+    }
+
+    @Override
+    public Decision onGranted(Call slot, long waitedNanos) {
+        this.slot = slot;
+        return admit(IN_SLOT, waitedNanos);
+    }
+
+    private Decision admit(int place, long waitedNanos) {
+        state = place;
+        stages.listeners().onAdmitted(context, waitedNanos);
+        return this;
+    }
+
+    @Override
+    public Decision onRefused(Reason reason) {
+        return refuse(new Rejection(reason));
+    }
+
+    @Override
+    public void onCancelled() {
+        stages.quotas().giveBack(charged, context);
+        releaseGuards(Outcome.IGNORED);
+    }
+
+    private Rejection refuse(Rejection rejection) {
+        onCancelled();
+        return stages.report(context, rejection);
+    }
+
+    @Override
+    public RequestContext context() {
+        return context;
+    }
+
+    @Override
+    public void release(Outcome reported) {
+        int place = STATE.getAndSet(this, EMPTY);
+        if (place == EMPTY) {
+            return;
+        }
+        boolean late = place == IN_SLOT
+                && reported != Outcome.IGNORED
+                && context.deadline().isExpired();
+        Outcome outcome = late ? Outcome.TIMED_OUT : reported;
+        // Counted first, so that whoever sees nothing in flight also sees final counts.
+        stages.tally().onCompleted(context.priority(), outcome);
+        stages.listeners().onCompleted(context, outcome);
+        releaseGuards(outcome);
+        if (awaitsPrincipal && outcome == Outcome.SUCCESS) {
+            stages.quotas().onServedUnidentified();
+        }
+        vacate(place, outcome);
+    }
+
+    private void vacate(int place, Outcome outcome) {
+        setTimer(null);
+        if (place == IN_SLOT) {
+            stages.queue().release(requireNonNull(slot), outcome);
+        } else {
+            stages.streams().leave();
+        }
+    }
+
+    private void releaseGuards(Outcome outcome) {
+        for (int i = guardPermits.size() - 1; i >= 0; i--) {
+            try {
+                guardPermits.get(i).release(outcome);
+            } catch (RuntimeException | Error e) {
+                stages.guardFaults().report(e);
+            }
+        }
+    }
+
+    @Override
+    public boolean becomeStream() {
+        if (state != IN_SLOT) {
+            return true;
+        }
+        if (!stages.streams().tryEnter()) {
+            stages.report(context, new Rejection(Reason.TOO_MANY_STREAMS));
+            return false;
+        }
+        vacate(STATE.compareAndSet(this, IN_SLOT, IN_STREAM) ? IN_SLOT : IN_STREAM, Outcome.IGNORED);
+        return true;
+    }
+
+    @Override
+    public @Nullable Rejection identify(@Nullable String principal) {
+        if (!awaitsPrincipal || state == EMPTY) {
+            return null;
+        }
+        awaitsPrincipal = false;
+        context = context.withTenant(principal);
+        Rejection rejection = stages.quotas().tryTakeByPrincipal(context);
+        int place = rejection == null ? EMPTY : STATE.getAndSet(this, EMPTY);
+        if (rejection == null || place == EMPTY) {
+            return null;
+        }
+        Rejection reported = refuse(rejection);
+        vacate(place, Outcome.IGNORED);
+        return reported;
+    }
+
+    @Override
+    public Deadline answerBy() {
+        return context.deadline();
+    }
+
+    @Override
+    public void whenOverdue(Runnable action) {
+        if (context.deadline().isFinite()) {
+            schedule(context.deadline().remainingNanos(), action);
+        }
+    }
+
+    @Override
+    public void abandon(Runnable afterGrace) {
+        schedule(stages.graceNanos(), () -> {
+            release(Outcome.IGNORED);
+            afterGrace.run();
+        });
+    }
+
+    private void schedule(long delayNanos, Runnable action) {
+        setTimer(stages.time().schedule(delayNanos, action));
+        if (state == EMPTY) {
+            setTimer(null);
+        }
+    }
+
+    private void setTimer(Time.@Nullable Timer next) {
+        Time.Timer previous = timer;
+        if (previous != null) {
+            previous.cancel();
+        }
+        if (next != null) {
+            timer = next;
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package dev.loadline.shedding;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** An HTTP response that Loadline sends in the handler's place. The transport adds the length; the body goes as UTF-8. */
+public record Reply(int status, Map<String, String> headers, String body) {
+    public Reply {
+        Checks.require(status >= 200 && status <= 599, "a reply's status must be from 200 to 599, got " + status);
+        headers.forEach((name, value) -> Checks.require(
+                !Checks.token("a header's name", name).isEmpty()
+                        && value.chars().allMatch(c -> c >= ' ' && c <= '~')
+                        && value.equals(value.strip()),
+                "the value of " + name + " must be printable ASCII, with no space around it"));
+        headers = Collections.unmodifiableMap(new LinkedHashMap<>(headers));
+        requireNonNull(body, "body");
+    }
+
+    public Reply withHeader(String name, String value) {
+        Map<String, String> changed = new LinkedHashMap<>(headers);
+        changed.keySet().removeIf(name::equalsIgnoreCase);
+        changed.put(name, value);
+        return new Reply(status, changed, body);
+    }
+
+    public Reply withBody(String contentType, String body) {
+        return new Reply(status, headers, body).withHeader("Content-Type", contentType);
+    }
+}

@@ -1,0 +1,55 @@
+package dev.loadline.shedding;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loadline.core.Priority;
+import dev.loadline.core.Reason;
+import dev.loadline.core.Time;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.DoubleSupplier;
+
+/** Chooses when refused callers should come back: later for lower priority and deeper overload, and never all at once. */
+final class RetryAfter {
+    private static final long REFRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Map<Priority, Integer> BASE_SECONDS =
+            Map.of(Priority.CRITICAL, 1, Priority.NORMAL, 2, Priority.LOW, 4, Priority.BACKGROUND, 8);
+
+    private final Tally tally;
+    private final Time time;
+    private final DoubleSupplier random;
+    private volatile Depth depth;
+
+    /** {@code refusedShare} covers the time between the previous reading and this one. */
+    private record Depth(long atNanos, long rejected, long completed, double refusedShare) {}
+
+    RetryAfter(Tally tally, Time time, DoubleSupplier random) {
+        this.tally = tally;
+        this.time = time;
+        this.random = random;
+        this.depth = new Depth(time.nanos(), 0, 0, 0);
+    }
+
+    /** Whole seconds, from half the base up to all of it; the base triples as the refused share nears one. */
+    Duration choose(Priority priority) {
+        double longest = requireNonNull(BASE_SECONDS.get(priority)) * (1 + 2 * refusedShare());
+        return Duration.ofSeconds(1 + (long) (longest * (0.25 + random.getAsDouble())));
+    }
+
+    private double refusedShare() {
+        Depth last = depth;
+        long now = time.nanos();
+        if (now - last.atNanos() < REFRESH_NANOS) {
+            return last.refusedShare();
+        }
+        GateSnapshot.Totals<Reason> totals = tally.rejected();
+        long rejected = totals.total() - totals.totalOf(Reason.QUOTA_EXCEEDED);
+        long completed = tally.completed().total();
+        double refused = (double) (rejected - last.rejected());
+        Depth next =
+                new Depth(now, rejected, completed, refused / (1 + refused + (double) (completed - last.completed())));
+        depth = next;
+        return next.refusedShare();
+    }
+}

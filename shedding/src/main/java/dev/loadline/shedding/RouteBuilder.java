@@ -1,0 +1,88 @@
+package dev.loadline.shedding;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loadline.core.Priority;
+import dev.loadline.core.Rate;
+import dev.loadline.core.RequestContext;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of one route: the typed form of the {@code routes.NAME.*} keys. */
+public final class RouteBuilder {
+    private final String name;
+    private List<PathPattern> paths = List.of();
+    private Set<String> methods = Set.of();
+    private Priority priority = Priority.NORMAL;
+    private @Nullable Duration timeout;
+    private @Nullable Rate quota;
+    private boolean exempt;
+    private boolean stream;
+
+    RouteBuilder(String name) {
+        this.name = Checks.token("a route's name", name);
+        Checks.require(
+                !name.equals(RequestContext.DEFAULT_ROUTE),
+                "the route name '" + name + "' is kept for requests that match no route");
+    }
+
+    /** In a pattern, {@code *} is one segment and {@code **} any number. The most specific pattern wins. */
+    public RouteBuilder path(String... patterns) {
+        paths = Stream.of(patterns).map(PathPattern::parse).distinct().toList();
+        return this;
+    }
+
+    /** Without this, any method matches. HEAD goes with GET. */
+    public RouteBuilder methods(String... methods) {
+        this.methods = Stream.of(methods)
+                .map(method -> Checks.token(key("methods"), method).toUpperCase(Locale.ROOT))
+                .collect(Collectors.toUnmodifiableSet());
+        return this;
+    }
+
+    public RouteBuilder priority(Priority priority) {
+        this.priority = requireNonNull(priority);
+        return this;
+    }
+
+    /** Replaces the default deadline on this route. */
+    public RouteBuilder timeout(Duration timeout) {
+        this.timeout = Checks.positive(key("timeout"), timeout);
+        return this;
+    }
+
+    /** A quota for each key on this route, on top of the general ones. */
+    public RouteBuilder quota(Rate quota) {
+        this.quota = requireNonNull(quota);
+        return this;
+    }
+
+    /** Exempt requests bypass the gate altogether. */
+    public RouteBuilder exempt(boolean exempt) {
+        this.exempt = exempt;
+        return this;
+    }
+
+    /** Streams are long-lived: they count against their own cap instead of the limit. */
+    public RouteBuilder stream(boolean stream) {
+        this.stream = stream;
+        return this;
+    }
+
+    Route build() {
+        Checks.require(!paths.isEmpty(), key("path") + " is missing: the route would match nothing");
+        Checks.require(
+                !exempt || (quota == null && timeout == null && !stream),
+                key("exempt") + " bypasses the gate, so the route cannot also have a quota or timeout, or be a stream");
+        return new Route(name, paths, methods, priority, timeout, quota, exempt, stream);
+    }
+
+    private String key(String setting) {
+        return "routes." + name + "." + setting;
+    }
+}

@@ -1,0 +1,122 @@
+package dev.loadline.shedding;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a request's route. The patterns form a tree whose branches are all followed at once, so the cost grows with the
+ * length of the path and not with the number of routes, and no path can cause backtracking.
+ */
+final class Routes {
+    private final Node root = new Node(false);
+    private final boolean empty;
+
+    /**
+     * @param literal the route names exactly this path, with no wildcard
+     * @param disguised the path had {@code .} or {@code ..} segments, so the application may read it otherwise
+     */
+    record Match(Route route, boolean literal, boolean disguised) {
+        static final Match NONE = new Match(Route.DEFAULT, false, false);
+    }
+
+    private record Entry(Route route, PathPattern pattern, boolean literal, int order) {}
+
+    private static final class Node {
+        final Map<String, Node> children = new HashMap<>();
+        final List<Entry> entries = new ArrayList<>();
+        final boolean repeats;
+
+        Node(boolean repeats) {
+            this.repeats = repeats;
+        }
+    }
+
+    Routes(List<Route> routes) {
+        this.empty = routes.isEmpty();
+        List<Entry> sorted = routes.stream()
+                .flatMap(route -> route.paths().stream().map(path -> new Entry(route, path, path.isLiteral(), 0)))
+                .sorted(Comparator.comparing(Entry::pattern, PathPattern.MOST_SPECIFIC_FIRST)
+                        .thenComparing(entry -> entry.route().methods().isEmpty())
+                        .thenComparing(entry -> !entry.route().methods().contains("HEAD"))
+                        .thenComparing(entry -> entry.route().name()))
+                .toList();
+        for (int order = 0; order < sorted.size(); order++) {
+            Entry entry = sorted.get(order);
+            add(new Entry(entry.route(), entry.pattern(), entry.literal(), order));
+        }
+    }
+
+    private void add(Entry entry) {
+        Node node = root;
+        for (String segment : entry.pattern().segments()) {
+            node = node.children.computeIfAbsent(segment, unused -> new Node(segment.equals(PathPattern.ANY)));
+        }
+        Set<String> methods = entry.route().methods();
+        for (Entry other : node.entries) {
+            Set<String> others = other.route().methods();
+            Checks.require(
+                    !methods.equals(others) && Collections.disjoint(methods, others),
+                    "routes." + other.route().name() + ".path and routes."
+                            + entry.route().name() + ".path both claim " + entry.pattern() + " for the same method");
+        }
+        node.entries.add(entry);
+    }
+
+    /** Empty segments and {@code ;parameters} are ignored, and dot segments resolved, as servers do. */
+    Match match(String method, String path) {
+        if (empty) {
+            return Match.NONE;
+        }
+        List<String> segments = new ArrayList<>();
+        boolean disguised = false;
+        for (String raw : path.split("/", -1)) {
+            int parameters = raw.indexOf(';');
+            String segment = parameters < 0 ? raw : raw.substring(0, parameters);
+            if (segment.equals(".") || segment.equals("..")) {
+                disguised = true;
+                if (segment.equals("..") && !segments.isEmpty()) {
+                    segments.remove(segments.size() - 1);
+                }
+            } else if (!segment.isEmpty()) {
+                segments.add(segment);
+            }
+        }
+        Entry best = null;
+        for (Node node : follow(segments)) {
+            for (Entry entry : node.entries) {
+                if (entry.route().accepts(method) && (best == null || entry.order() < best.order())) {
+                    best = entry;
+                }
+            }
+        }
+        return best == null ? Match.NONE : new Match(best.route(), best.literal(), disguised);
+    }
+
+    private List<Node> follow(List<String> segments) {
+        List<Node> reached = new ArrayList<>();
+        reach(root, reached);
+        for (String segment : segments) {
+            List<Node> next = new ArrayList<>();
+            for (Node node : reached) {
+                reach(node.repeats ? node : null, next);
+                reach(node.children.get(segment), next);
+                reach(node.children.get(PathPattern.ONE), next);
+            }
+            reached = next;
+        }
+        return reached;
+    }
+
+    private static void reach(@Nullable Node node, List<Node> reached) {
+        if (node != null && !reached.contains(node)) {
+            reached.add(node);
+            reach(node.children.get(PathPattern.ANY), reached);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package dev.loadline.shedding;
+
+import dev.loadline.backpressure.WaitQueue;
+import dev.loadline.core.Faults;
+import dev.loadline.core.Guard;
+import dev.loadline.core.Rejection;
+import dev.loadline.core.RequestContext;
+import dev.loadline.core.Time;
+import dev.loadline.limiter.Limiter;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** What all requests through one gate share. {@link Passage} takes each request through them. */
+record Stages(
+        Time time,
+        List<Guard> guards,
+        Faults guardFaults,
+        Quotas quotas,
+        Cap streams,
+        Limiter limiter,
+        WaitQueue queue,
+        RetryAfter retryAfter,
+        Tally tally,
+        GateLog log,
+        Listeners listeners) {
+
+    private static final long LEAST_GRACE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    /** How long work keeps its permit after its client has left. */
+    long graceNanos() {
+        return Math.max(LEAST_GRACE_NANOS, limiter.patienceNanos());
+    }
+
+    /** Gives the rejection its retry time, and makes it known. */
+    Rejection report(RequestContext request, Rejection bare) {
+        tally.onRejected(request.priority(), bare.reason());
+        Rejection rejection =
+                bare.retryAfter().isZero() ? new Rejection(bare.reason(), retryAfter.choose(request.priority())) : bare;
+        log.onRejected();
+        listeners.onRejected(request, rejection);
+        return rejection;
+    }
+}

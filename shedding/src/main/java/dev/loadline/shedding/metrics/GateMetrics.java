@@ -1,0 +1,158 @@
+package dev.loadline.shedding.metrics;
+
+import dev.loadline.core.Outcome;
+import dev.loadline.core.Priority;
+import dev.loadline.core.Rejection;
+import dev.loadline.core.RequestContext;
+import dev.loadline.shedding.Gate;
+import dev.loadline.shedding.GateListener;
+import dev.loadline.shedding.GateSnapshot;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.ToDoubleFunction;
+
+/** Publishes a gate's meters: {@code new GateMetrics(gate).bindTo(registry)}. Closing removes them again. */
+public final class GateMetrics implements MeterBinder, AutoCloseable {
+    /** A classifier can invent any number of routes. Those beyond this many share one tag. */
+    private static final int MOST_ROUTES = 100;
+
+    private final Gate gate;
+    private final Tags tags;
+    private final List<Binding> bindings = new CopyOnWriteArrayList<>();
+
+    public GateMetrics(Gate gate) {
+        this(gate, "default");
+    }
+
+    /** The name tells several gates in one registry apart. */
+    public GateMetrics(Gate gate, String name) {
+        this.gate = gate;
+        this.tags = Tags.of("gate", name, "mode", label(gate.snapshot().mode()));
+    }
+
+    @Override
+    public void bindTo(MeterRegistry registry) {
+        Binding binding = new Binding(registry);
+        binding.gauge(
+                "loadline.limit",
+                "Requests that may run at once; NaN while there is no limit",
+                state -> orNaN(state.limit()));
+        binding.gauge(
+                "loadline.limit.estimate",
+                "In observe mode, an untested estimate of the adaptive limit",
+                state -> orNaN(state.estimatedLimit()));
+        binding.gauge("loadline.inflight", "Requests running under the limit", GateSnapshot::inFlight);
+        binding.gauge("loadline.queue.size", "Requests waiting", GateSnapshot::waiting);
+        binding.gauge("loadline.streams.open", "Open streams", GateSnapshot::openStreams);
+        binding.gauge("loadline.quota.keys", "Quota buckets held", state -> (double) state.quotaKeys());
+        binding.meters.add(FunctionCounter.builder("loadline.headers.ignored", gate, it ->
+                        (double) it.snapshot().ignoredHeaders())
+                .description("Priority, attempt and timeout headers that were malformed or untrusted")
+                .tags(tags)
+                .register(registry));
+        bindings.add(binding);
+        gate.addListener(binding);
+    }
+
+    @Override
+    public void close() {
+        for (Binding binding : bindings) {
+            gate.removeListener(binding);
+            binding.meters.forEach(binding.registry::remove);
+        }
+        bindings.clear();
+    }
+
+    private static double orNaN(OptionalInt value) {
+        return value.isPresent() ? value.getAsInt() : Double.NaN;
+    }
+
+    private static String label(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    private record Series(String route, Priority priority, Enum<?> result) {}
+
+    private final class Binding implements GateListener {
+        private final MeterRegistry registry;
+        private final Set<Meter> meters = ConcurrentHashMap.newKeySet();
+        private final Set<String> routes = ConcurrentHashMap.newKeySet();
+        private final AtomicInteger routePlaces = new AtomicInteger(MOST_ROUTES);
+        private final Map<Series, Counter> counters = new ConcurrentHashMap<>();
+        private final Map<Priority, Timer> waits = new ConcurrentHashMap<>();
+
+        Binding(MeterRegistry registry) {
+            this.registry = registry;
+        }
+
+        void gauge(String name, String description, ToDoubleFunction<GateSnapshot> value) {
+            meters.add(Gauge.builder(name, () -> value.applyAsDouble(gate.snapshot()))
+                    .description(description)
+                    .tags(tags)
+                    .register(registry));
+        }
+
+        @Override
+        public void onAdmitted(RequestContext request, long waitedNanos) {
+            waits.computeIfAbsent(
+                            request.priority(),
+                            priority -> keep(Timer.builder("loadline.queue.wait")
+                                    .description("How long admitted requests waited")
+                                    .tags(tags.and("priority", priority.label()))
+                                    .register(registry)))
+                    .record(waitedNanos, TimeUnit.NANOSECONDS);
+        }
+
+        @Override
+        public void onRejected(RequestContext request, Rejection rejection) {
+            count("loadline.requests.rejected", request, "reason", rejection.reason());
+        }
+
+        @Override
+        public void onCompleted(RequestContext request, Outcome outcome) {
+            count("loadline.requests.completed", request, "outcome", outcome);
+        }
+
+        private void count(String name, RequestContext request, String tag, Enum<?> result) {
+            counters.computeIfAbsent(
+                            new Series(routeTag(request.route()), request.priority(), result),
+                            series -> keep(registry.counter(
+                                    name,
+                                    tags.and(
+                                            "route",
+                                            series.route(),
+                                            "priority",
+                                            series.priority().label(),
+                                            tag,
+                                            label(result)))))
+                    .increment();
+        }
+
+        private String routeTag(String route) {
+            if (!routes.contains(route) && routePlaces.get() > 0 && routePlaces.getAndDecrement() > 0) {
+                routes.add(route);
+            }
+            return routes.contains(route) ? route : "other";
+        }
+
+        private <M extends Meter> M keep(M meter) {
+            meters.add(meter);
+            return meter;
+        }
+    }
+}

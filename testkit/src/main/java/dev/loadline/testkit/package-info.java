@@ -1,0 +1,5 @@
+/** Virtual time, and the contract that every server adapter passes. For tests only. */
+@NullMarked
+package dev.loadline.testkit;
+
+import org.jspecify.annotations.NullMarked;
