@@ -76,6 +76,10 @@ final class Exchange implements AsyncListener {
             if (!AlreadyAnsweredException.caused(e)) {
                 throw e;
             }
+            // The container would have ended the async cycle, had it seen the exception.
+            if (request.isAsyncStarted()) {
+                request.getAsyncContext().complete();
+            }
         } finally {
             if (!returned) {
                 mishap = Outcome.FAILED;

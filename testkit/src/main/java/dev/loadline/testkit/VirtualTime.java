@@ -1,20 +1,20 @@
 package dev.loadline.testkit;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.loadline.core.Time;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.TreeSet;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Time that moves only when told to, running due tasks in order on the calling thread. Not thread-safe. */
+/** Time that moves only when told to, running due tasks in order on that thread. Others may read it and schedule. */
 public final class VirtualTime implements Time {
     /** A second before the counter wraps, so that every test also checks that readings are only subtracted. */
     private static final long ORIGIN = Long.MAX_VALUE - 1_000_000_000L;
 
-    private final TreeSet<Task> tasks =
-            new TreeSet<>(Comparator.comparingLong(Task::dueNanos).thenComparingLong(Task::order));
-    private long elapsedNanos;
+    private final ReentrantLock lock = new ReentrantLock();
+    private final TreeSet<Task> tasks = new TreeSet<>();
+    private volatile long elapsedNanos;
     private long scheduled;
 
     @Override
@@ -24,19 +24,28 @@ public final class VirtualTime implements Time {
 
     @Override
     public Timer schedule(long delayNanos, Runnable action) {
-        Task task = new Task(elapsedNanos + Math.max(0, delayNanos), scheduled++, action);
-        tasks.add(task);
-        return () -> tasks.remove(task);
+        return locked(() -> {
+            Task task = new Task(elapsedNanos + Math.max(0, delayNanos), scheduled++, action);
+            tasks.add(task);
+            return () -> locked(() -> tasks.remove(task));
+        });
     }
 
     public void advance(Duration duration) {
         long endNanos = elapsedNanos + duration.toNanos();
-        while (!tasks.isEmpty() && tasks.first().dueNanos() <= endNanos) {
-            Task task = requireNonNull(tasks.pollFirst());
-            elapsedNanos = task.dueNanos();
+        while (true) {
+            Task task = locked(() -> takeDue(endNanos));
+            if (task == null) {
+                return;
+            }
             task.action().run();
         }
-        elapsedNanos = endNanos;
+    }
+
+    private @Nullable Task takeDue(long endNanos) {
+        Task task = !tasks.isEmpty() && tasks.first().dueNanos() <= endNanos ? tasks.pollFirst() : null;
+        elapsedNanos = task == null ? endNanos : task.dueNanos();
+        return task;
     }
 
     public Duration elapsed() {
@@ -44,8 +53,24 @@ public final class VirtualTime implements Time {
     }
 
     public int pendingTasks() {
-        return tasks.size();
+        return locked(tasks::size);
     }
 
-    private record Task(long dueNanos, long order, Runnable action) {}
+    private <T extends @Nullable Object> T locked(Supplier<T> access) {
+        lock.lock();
+        try {
+            return access.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private record Task(long dueNanos, long order, Runnable action) implements Comparable<Task> {
+        @Override
+        public int compareTo(Task other) {
+            return dueNanos == other.dueNanos
+                    ? Long.compare(order, other.order)
+                    : Long.compare(dueNanos, other.dueNanos);
+        }
+    }
 }

@@ -1,0 +1,66 @@
+package dev.loadline.testkit;
+
+import dev.loadline.core.Deadline;
+import dev.loadline.core.RequestContext;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/**
+ * The application behind a server under test. What it does depends on the path: under {@code /hold} it answers only
+ * when told to, under {@code /events} it streams until told to stop, and at {@code /throw} it throws an error.
+ * Otherwise it answers at once with the request's priority, time left, tenant and body.
+ */
+public final class App {
+    private final Queue<String> started = new ConcurrentLinkedQueue<>();
+    private final Map<String, CompletableFuture<Boolean>> holds = new ConcurrentHashMap<>();
+    private volatile boolean allFinished;
+
+    /**
+     * A server that gets {@code events} sends the head of an event stream at once. Either way it sends the body, and ends
+     * the response, when the body is ready.
+     */
+    public record Answer(boolean events, CompletableFuture<String> body) {}
+
+    public Answer handle(String path, RequestContext context, String requestBody) {
+        Deadline deadline = context.deadline();
+        String report = String.join(
+                        " ",
+                        context.priority().label(),
+                        deadline.isFinite() ? deadline.remaining().toMillis() + "ms" : "none",
+                        String.valueOf(context.tenant()),
+                        requestBody)
+                .strip();
+        started.add(path);
+        if (path.equals("/throw")) {
+            throw new AssertionError("thrown on purpose");
+        }
+        boolean events = path.startsWith("/events");
+        CompletableFuture<Boolean> ready = events || path.startsWith("/hold") ? hold(path) : new CompletableFuture<>();
+        if (allFinished || !holds.containsKey(path)) {
+            ready.complete(true);
+        }
+        return new Answer(events, ready.thenApply(unused -> report));
+    }
+
+    /** The paths that have reached the application, in order. */
+    public List<String> started() {
+        return List.copyOf(started);
+    }
+
+    public void finish(String path) {
+        hold(path).complete(true);
+    }
+
+    public void finishAll() {
+        allFinished = true;
+        holds.keySet().forEach(this::finish);
+    }
+
+    private CompletableFuture<Boolean> hold(String path) {
+        return holds.computeIfAbsent(path, unused -> new CompletableFuture<>());
+    }
+}
