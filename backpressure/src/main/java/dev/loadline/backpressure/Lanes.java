@@ -2,30 +2,40 @@ package dev.loadline.backpressure;
 
 import dev.loadline.core.Priority;
 import dev.loadline.core.RequestContext;
+import dev.loadline.limiter.Limiter;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The waiters in order of rank, and the rules on who stays and who goes next. Not thread-safe. */
+/**
+ * The waiters in order of rank, and the rules on who stays and who goes next. Not thread-safe.
+ *
+ * <p>Each rank is judged by the demand of those that rank at least as high. Critical work therefore keeps its full depth
+ * for as long as it alone fits.
+ */
 final class Lanes {
     /** Each priority has one lane for first tries and, below it, one for retries. */
     private static final int COUNT = 2 * Priority.values().length;
 
     private final Lane[] lanes = new Lane[COUNT];
+    private final Limiter limiter;
     private int size;
 
     private static final class Lane {
         final TreeSet<Waiter> waiters = new TreeSet<>(Comparator.comparingLong(Waiter::arrival));
         final Depth depth;
+        final Backlog backlog;
 
-        Lane(Depth depth) {
+        Lane(Depth depth, Backlog backlog) {
             this.depth = depth;
+            this.backlog = backlog;
         }
     }
 
-    Lanes(int capacity, boolean adaptive) {
-        Arrays.setAll(lanes, rank -> new Lane(new Depth(capacity, adaptive)));
+    Lanes(int capacity, boolean adaptive, Limiter limiter) {
+        this.limiter = limiter;
+        Arrays.setAll(lanes, rank -> new Lane(new Depth(capacity, adaptive), new Backlog(limiter)));
     }
 
     /** Zero is the most valuable. */
@@ -54,6 +64,18 @@ final class Lanes {
     void add(Waiter waiter, long nowNanos) {
         lanes[waiter.rank()].waiters.add(waiter);
         resized(waiter.rank(), nowNanos);
+        onArrival(waiter.rank());
+    }
+
+    void onTurnedAway(int rank, long nowNanos) {
+        onArrival(rank);
+        onRefusal(rank, nowNanos);
+    }
+
+    private void onArrival(int arrived) {
+        for (int rank = arrived; rank < COUNT; rank++) {
+            lanes[rank].backlog.onArrival();
+        }
     }
 
     boolean remove(Waiter waiter, long nowNanos) {
@@ -64,12 +86,16 @@ final class Lanes {
         return removed;
     }
 
-    /** In order of arrival, until something is refused. Then newest first, so that what is served is still fast. */
+    /** In order of arrival, until not everyone will be served. Then newest first, so that what is served is still fast. */
     @Nullable
-    Waiter mostValuable() {
-        for (Lane lane : lanes) {
+    Waiter mostValuable(boolean limitAdapts) {
+        for (int rank = 0; rank < COUNT; rank++) {
+            Lane lane = lanes[rank];
             if (!lane.waiters.isEmpty()) {
-                return lane.depth.isOverloaded() ? lane.waiters.last() : lane.waiters.first();
+                boolean newestFirst = lane.depth.isOverloaded()
+                        ? !lane.depth.isShallow() || lane.waiters.size() > Depth.FEW
+                        : limitAdapts && rank > 0 && lane.backlog.isSwelling();
+                return newestFirst ? lane.waiters.last() : lane.waiters.first();
             }
         }
         return null;
@@ -86,39 +112,46 @@ final class Lanes {
         return null;
     }
 
-    /** A slot went to this rank, so the ranks above it had no use for it. */
-    void onGrant(int rank) {
-        for (int other = 0; other < COUNT; other++) {
-            lanes[other].depth.onGrant();
-            if (other < rank) {
-                lanes[other].depth.onIdleSlot();
+    /** The ranks above this one had no use for the slot; nobody had for the share {@code idleness}. */
+    void onGrant(int granted, double idleness) {
+        for (int rank = 0; rank < COUNT; rank++) {
+            lanes[rank].depth.onGrant(rank < granted ? 1 : idleness);
+            if (rank >= granted) {
+                lanes[rank].backlog.onGrant();
             }
         }
     }
 
-    void onIdleSlot() {
-        onGrant(COUNT);
-    }
-
-    void onRefusal(int rank, long nowNanos) {
-        for (int below = rank; below < COUNT; below++) {
-            lanes[below].depth.onRefusal(nowNanos);
+    void onRefusal(int refused, long nowNanos) {
+        for (int rank = refused; rank < COUNT; rank++) {
+            lanes[rank].depth.onRefusal(nowNanos);
         }
     }
 
-    void onTimeout(int rank, long nowNanos) {
-        onRefusal(rank, nowNanos);
-        lanes[rank].depth.onTimeout(nowNanos);
+    void onLastingOverload(int overloaded, long nowNanos) {
+        for (int rank = overloaded; rank < COUNT; rank++) {
+            lanes[rank].depth.onLastingOverload(nowNanos);
+            lanes[rank].backlog.reset(nowNanos);
+        }
     }
 
-    void update(long nowNanos, boolean limitIsProven) {
-        for (Lane lane : lanes) {
-            lane.depth.update(nowNanos, limitIsProven);
+    void update(long nowNanos) {
+        int length = 0;
+        for (int rank = 0; rank < COUNT; rank++) {
+            length += lanes[rank].waiters.size();
+            lanes[rank].depth.update(nowNanos, length, limiter.patienceNanos());
+            if (lanes[rank].backlog.isLasting(nowNanos) && (length > Depth.FEW || !lanes[rank].depth.isShallow())) {
+                onLastingOverload(rank, nowNanos);
+            }
         }
+    }
+
+    boolean isOverloaded(int rank) {
+        return lanes[rank].depth.isOverloaded();
     }
 
     boolean isOverloaded() {
-        return lanes[COUNT - 1].depth.isOverloaded();
+        return isOverloaded(COUNT - 1);
     }
 
     private void resized(int changedRank, long nowNanos) {
@@ -126,7 +159,7 @@ final class Lanes {
         for (int rank = 0; rank < COUNT; rank++) {
             size += lanes[rank].waiters.size();
             if (rank >= changedRank) {
-                lanes[rank].depth.onLength(size, nowNanos);
+                lanes[rank].backlog.onLength(size, nowNanos);
             }
         }
     }

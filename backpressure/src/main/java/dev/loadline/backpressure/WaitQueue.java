@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WaitQueue {
     private static final int ADAPTIVE_BOUND = 10_000;
+    private static final int MOST_PATIENCES = 5;
 
     private final Limiter limiter;
     private final Time time;
@@ -36,6 +37,7 @@ public final class WaitQueue {
     private final Lanes lanes;
     private final Faults faults = new Faults(WaitQueue.class, "A ticket's receiver");
     private long arrivals;
+    private long grantedAtNanos;
     private volatile int waiting;
     private volatile boolean overloaded;
     private volatile boolean closed;
@@ -48,8 +50,9 @@ public final class WaitQueue {
         this.limiter = limiter;
         this.time = time;
         this.maxWait = maxWait;
+        this.grantedAtNanos = time.nanos();
         boolean noWait = maxWait != null && maxWait.isZero();
-        this.lanes = new Lanes(noWait ? 0 : requireNonNullElse(size, ADAPTIVE_BOUND), size == null && !noWait);
+        this.lanes = new Lanes(noWait ? 0 : requireNonNullElse(size, ADAPTIVE_BOUND), size == null && !noWait, limiter);
     }
 
     /**
@@ -58,7 +61,7 @@ public final class WaitQueue {
      * @param kind see {@link Limiter#tryAcquire}
      */
     public Admission acquire(RequestContext request, int kind, Applicant applicant) {
-        if (waiting == 0 && !closed) {
+        if (waiting == 0 && !overloaded && !closed) {
             Call slot = limiter.tryAcquire(kind);
             if (slot != null) {
                 return applicant.onGranted(slot, 0);
@@ -66,27 +69,28 @@ public final class WaitQueue {
         }
         Queue<Runnable> notices = new ArrayDeque<>();
         Waiter waiter;
+        Call slot;
         Reason refusal;
         lock.lock();
         try {
             waiter = new Waiter(this, applicant, request, kind, arrivals++, time.nanos());
-            refusal = closed ? Reason.SHUTTING_DOWN : join(waiter, notices);
+            slot = closed || lanes.size() > 0 ? null : tryTakeSlot(waiter);
+            refusal = closed ? Reason.SHUTTING_DOWN : slot == null ? join(waiter, notices) : null;
             settle(notices);
         } finally {
             lock.unlock();
         }
         Notices.run(notices);
+        if (slot != null) {
+            return applicant.onGranted(slot, 0);
+        }
         return refusal == null ? waiter : applicant.onRefused(refusal);
     }
 
     public void release(Call slot, Outcome outcome) {
         limiter.release(slot, outcome);
-        if (waiting > 0 || overloaded) {
-            change(notices -> {
-                if (lanes.size() == 0) {
-                    lanes.onIdleSlot();
-                }
-            });
+        if (waiting > 0) {
+            change(notices -> {});
         }
     }
 
@@ -120,7 +124,7 @@ public final class WaitQueue {
     /** Returns why the newcomer cannot wait, or null if it now does. */
     private @Nullable Reason join(Waiter newcomer, Queue<Runnable> notices) {
         long now = newcomer.sinceNanos();
-        lanes.update(now, limiter.isProven());
+        lanes.update(now);
         long usefulNanos = usefulWaitNanos(newcomer);
         if (usefulNanos <= 0) {
             return Reason.DEADLINE_EXPIRED;
@@ -128,7 +132,7 @@ public final class WaitQueue {
         if (lanes.size() >= lanes.capacity(newcomer.rank())) {
             Waiter victim = lanes.leastValuable();
             if (victim == null || victim.rank() <= newcomer.rank()) {
-                lanes.onRefusal(newcomer.rank(), now);
+                lanes.onTurnedAway(newcomer.rank(), now);
                 return Reason.QUEUE_FULL;
             }
             evict(victim, notices);
@@ -151,9 +155,15 @@ public final class WaitQueue {
         waiter.setTimer(time.schedule(nanos, () -> change(notices -> onTimer(waiter, notices))));
     }
 
+    /** A queue that moves, and has refused nobody of this rank, will probably reach the waiter. That earns it more time. */
     private long allowedWaitNanos(Waiter waiter) {
-        return (maxWait == null ? limiter.patienceNanos() : Durations.clampedNanos(maxWait))
-                - (time.nanos() - waiter.sinceNanos());
+        long waitedNanos = time.nanos() - waiter.sinceNanos();
+        if (maxWait != null) {
+            return Durations.clampedNanos(maxWait) - waitedNanos;
+        }
+        long patienceNanos = limiter.patienceNanos();
+        long movingNanos = lanes.isOverloaded(waiter.rank()) ? 0 : grantedAtNanos - waiter.sinceNanos();
+        return patienceNanos + Math.max(0, Math.min(movingNanos, (MOST_PATIENCES - 1) * patienceNanos)) - waitedNanos;
     }
 
     private void onTimer(Waiter waiter, Queue<Runnable> notices) {
@@ -164,7 +174,7 @@ public final class WaitQueue {
             refuse(waiter, Reason.DEADLINE_EXPIRED, notices);
         } else if (allowedWaitNanos(waiter) <= 0) {
             refuse(waiter, Reason.QUEUE_TIMEOUT, notices);
-            lanes.onTimeout(waiter.rank(), time.nanos());
+            lanes.onLastingOverload(waiter.rank(), time.nanos());
         } else {
             armTimer(waiter);
         }
@@ -184,29 +194,45 @@ public final class WaitQueue {
 
     /** Hands out every free slot, then evicts whoever no longer fits. */
     private void settle(Queue<Runnable> notices) {
-        for (Waiter next = lanes.mostValuable(); next != null; next = lanes.mostValuable()) {
+        for (Waiter next = lanes.mostValuable(limiter.isAdapting());
+                next != null;
+                next = lanes.mostValuable(limiter.isAdapting())) {
             if (next.deadline().isExpired()) {
                 refuse(next, Reason.DEADLINE_EXPIRED, notices);
             } else if (!tryGrant(next, notices)) {
                 break;
             }
         }
-        lanes.update(time.nanos(), limiter.isProven());
+        lanes.update(time.nanos());
         for (Waiter last = lanes.leastValuable();
                 last != null && lanes.size() > lanes.capacity(last.rank());
                 last = lanes.leastValuable()) {
             evict(last, notices);
         }
-        overloaded = lanes.isOverloaded();
+        if (overloaded != lanes.isOverloaded()) {
+            overloaded = !overloaded;
+            limiter.onShedding(overloaded);
+        }
+    }
+
+    private @Nullable Call tryTakeSlot(Waiter waiter) {
+        Call slot = limiter.tryAcquire(waiter.kind());
+        if (slot != null) {
+            grantedAtNanos = time.nanos();
+            lanes.onGrant(
+                    waiter.rank(),
+                    lanes.size() > 0 ? 0 : Math.max(0, 1 - (double) limiter.inFlight() / limiter.limit()));
+        }
+        return slot;
     }
 
     private boolean tryGrant(Waiter waiter, Queue<Runnable> notices) {
-        Call slot = limiter.tryAcquire(waiter.kind());
+        Call slot = tryTakeSlot(waiter);
         if (slot == null) {
             return false;
         }
         leave(waiter);
-        lanes.onGrant(waiter.rank());
+
         notices.add(() -> waiter.grant(slot, time.nanos()));
         return true;
     }

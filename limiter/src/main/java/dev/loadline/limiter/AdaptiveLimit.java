@@ -1,5 +1,6 @@
 package dev.loadline.limiter;
 
+import dev.loadline.core.Outcome;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -10,13 +11,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class AdaptiveLimit implements Limit {
     private static final long LEAST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final int MOST_CALM_CALLS = 4096;
 
     private final int min;
     private final int max;
-    private final Cohort cohort = new Cohort();
-    private final Watch watch = new Watch(cohort);
-
+    private final Watch watch = new Watch();
+    private final Moments latency = new Moments();
     private @Nullable Search search;
+
+    /** The calls that have ended since the limit was last reached. */
+    private Measurement calm = new Measurement();
+
+    private boolean shedding;
     private int inFlight;
     private long lastFullNanos;
     private long lastMovementNanos;
@@ -64,14 +70,24 @@ final class AdaptiveLimit implements Limit {
     @Override
     public void onEnd(Call call) {
         lastMovementNanos = call.endNanos();
-        cohort.onEnd(call);
+        latency.add((double) call.latencyNanos(call.endNanos()), 32);
+        if (search == null) {
+            watch.onEnd(call);
+        } else {
+            search.onEnd(call);
+            if (call.outcome() == Outcome.SUCCESS
+                    && call.startNanos() - lastFullNanos > 0
+                    && calm.count() < MOST_CALM_CALLS) {
+                calm.add(call, call.endNanos(), false);
+            }
+        }
         advance(call.endNanos());
     }
 
     @Override
     public void onFull(long nowNanos, int inFlight) {
         this.inFlight = inFlight;
-        lastFullNanos = nowNanos;
+        onReached(nowNanos);
         advance(nowNanos);
         if (search != null && nowNanos - lastMovementNanos > patienceNanos()) {
             lastMovementNanos = nowNanos;
@@ -79,22 +95,34 @@ final class AdaptiveLimit implements Limit {
         }
     }
 
-    private void advance(long now) {
+    @Override
+    public void onShedding(boolean shedding) {
+        this.shedding = shedding;
+    }
+
+    private void onReached(long nowNanos) {
+        lastFullNanos = nowNanos;
+        if (calm.concurrency().count() > 0) {
+            calm = new Measurement();
+        }
+    }
+
+    private void advance(long nowNanos) {
         if (search == null) {
-            String suspicion = watch.check(now, inFlight);
+            Watch.Suspicion suspicion = watch.check(nowNanos, inFlight);
             if (suspicion != null) {
-                lastFullNanos = now;
-                search = new Search(min, max, cohort, watch, inFlight, suspicion);
+                onReached(nowNanos);
+                search = new Search(min, max, watch, suspicion, inFlight, nowNanos);
             }
-        } else if (now - lastFullNanos > patienceNanos()) {
-            watch.resume(search.newUsual(), now);
+        } else if (nowNanos - lastFullNanos > patienceNanos()) {
+            watch.resume(calm, nowNanos);
             search = null;
         } else {
-            search.advance(now);
+            search.advance(nowNanos, shedding);
         }
     }
 
     private long patienceNanos() {
-        return Math.max(LEAST_PATIENCE_NANOS, 4 * cohort.slotNanos());
+        return Math.max(LEAST_PATIENCE_NANOS, (long) (4 * latency.mean() * (1 + latency.variability())));
     }
 }

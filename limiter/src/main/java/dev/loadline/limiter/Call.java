@@ -5,16 +5,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A timed piece of work, as a {@link Limit} sees it. */
 public final class Call {
-    /** Calls are compared only with others of their kind. Routes are hashed onto this many. */
-    public static final int KINDS = 32;
-
-    private final int kind;
+    private final Kind kind;
     private final long startNanos;
     private final int inFlight;
     private long endNanos;
     private @Nullable Outcome outcome;
 
-    Call(int kind, long startNanos, int inFlight) {
+    Call(Kind kind, long startNanos, int inFlight) {
         this.kind = kind;
         this.startNanos = startNanos;
         this.inFlight = inFlight;
@@ -25,7 +22,7 @@ public final class Call {
         this.outcome = outcome;
     }
 
-    public int kind() {
+    Kind kind() {
         return kind;
     }
 

@@ -12,13 +12,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Cohort {
     private static final int MOST_PENDING = 4096;
-    private static final long SECOND_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** A failure quicker than this, or than the usual call, was a refusal or a bug, and not the effect of load. */
     private static final long QUICK_FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final Deque<Call> pending = new ArrayDeque<>();
-    private final RecentLatency recent = new RecentLatency();
     private @Nullable Call newestEnded;
 
     void add(Call call) {
@@ -29,58 +27,58 @@ final class Cohort {
 
     /** Takes note of any call's end, a member's or not. */
     void onEnd(Call call) {
-        recent.add(call);
         if (newestEnded == null || call.startNanos() - newestEnded.startNanos() > 0) {
             newestEnded = call;
         }
     }
 
-    /**
-     * Moves the oldest member into the measurement, if its latency is known well enough.
-     *
-     * @param patienceNanos the least age at which an unfinished call may be counted
-     * @param usual the latency of a healthy service, as far as known
-     */
-    boolean measureNext(Measurement into, long nowNanos, long patienceNanos, Measurement usual) {
+    /** Moves the oldest member into the measurement and returns it, if its latency is known well enough. */
+    @Nullable
+    Call measureNext(Measurement into, long nowNanos) {
         Call call = pending.peek();
-        if (call == null || (call.outcome() == null && !isStraggler(call, nowNanos, patienceNanos))) {
-            return false;
+        if (call == null || (call.outcome() == null && !isStraggler(call, nowNanos, into))) {
+            return null;
         }
         pending.remove();
         boolean failed = call.outcome() == Outcome.FAILED || call.outcome() == Outcome.TIMED_OUT;
-        double usualNanos =
-                usual.count(call.kind()) > 0 && usual.failedShare() < 0.5 ? usual.meanNanos(call.kind()) : 0;
-        boolean quick = call.latencyNanos(nowNanos) < Math.max(QUICK_FAILURE_NANOS, (long) usualNanos);
-        if (call.outcome() != Outcome.IGNORED && !(failed && quick)) {
+        boolean quick = call.outcome() == Outcome.FAILED
+                && call.latencyNanos(nowNanos)
+                        < Math.max(QUICK_FAILURE_NANOS, (long) call.kind().usual.mean() / 2);
+        if (call.outcome() != Outcome.IGNORED && !quick) {
             into.add(call, nowNanos, failed);
         }
-        return true;
+        return call;
     }
 
-    /** Unless a later call has overtaken it, an old call is no outlier: everything is slow. */
-    private boolean isStraggler(Call call, long nowNanos, long patienceNanos) {
-        return newestEnded != null
-                && newestEnded.startNanos() - call.startNanos() > 0
-                && call.latencyNanos(nowNanos)
-                        > Math.max(patienceNanos, recent.outlierNanos(call.kind(), SECOND_NANOS));
-    }
-
-    /** Measures as many members as can be measured by now. */
-    void measure(Measurement into, long nowNanos, Measurement usual) {
-        while (measureNext(into, nowNanos, 0, usual)) {}
-    }
-
-    void keepNewest(int count) {
-        while (pending.size() > count) {
-            pending.remove();
-        }
-    }
-
-    boolean isEmpty() {
+    /** Measures as many members as can be measured by now, and returns whether that was all of them. */
+    boolean measureAll(Measurement into, long nowNanos) {
+        while (measureNext(into, nowNanos) != null) {}
         return pending.isEmpty();
     }
 
-    long slotNanos() {
-        return recent.slotNanos();
+    /** An old call is no outlier unless a later one has overtaken it, and few are like it. Else everything is slow. */
+    private boolean isStraggler(Call call, long nowNanos, Measurement measured) {
+        boolean rare = 12 * (measured.unfinished() + 1) <= measured.count();
+        return newestEnded != null
+                && newestEnded.startNanos() - call.startNanos() > 0
+                && call.latencyNanos(nowNanos) > (rare ? 1 : 8) * call.kind().outlierNanos();
+    }
+
+    /** Whether the oldest member is clearly taking longer than is usual. */
+    boolean isRunningLate(long nowNanos) {
+        Call call = pending.peek();
+        return call != null
+                && call.kind().isKnown()
+                && call.latencyNanos(nowNanos) > call.kind().lateNanos() * 1.2;
+    }
+
+    /** Empties this cohort, and returns its newest members as another. */
+    Cohort takeNewest(int count) {
+        Cohort newest = new Cohort();
+        while (newest.pending.size() < count && !pending.isEmpty()) {
+            newest.pending.addFirst(pending.removeLast());
+        }
+        pending.clear();
+        return newest;
     }
 }

@@ -51,4 +51,7 @@ public interface Limit {
 
     /** A call could not start, because the limit was reached. */
     default void onFull(long nowNanos, int inFlight) {}
+
+    /** The queue in front of the limit has begun, or ceased, to refuse work. */
+    default void onShedding(boolean shedding) {}
 }

@@ -8,7 +8,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,21 +20,27 @@ public final class Limiter {
     private static final int SAMPLES_PER_ADJUSTMENT = 64;
     private static final long LEAST_SAMPLE_GAP_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
     private static final int SPARSEST_MASK = 255;
+    private static final int MEMORY_CALLS = 256;
     private static final long LEAST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long MOST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(120);
 
     /** Stands for every call that is not timed, so that those allocate nothing. */
-    private static final Call UNTIMED = new Call(0, 0, 0);
+    private static final Call UNTIMED = new Call(new Kind(), 0, 0);
 
     private final Limit limit;
     private final Time time;
     private final Consumer<LimitChange> listener;
     private final AtomicInteger inFlight = new AtomicInteger();
     private final ReentrantLock lock = new ReentrantLock();
-    private final RecentLatency recent = new RecentLatency();
+    private final Kinds kinds = new Kinds();
+    private final Moments latency = new Moments();
+    private final Faults faults = new Faults(Limiter.class, "The limit algorithm");
 
     private volatile int current;
     private volatile boolean proven;
+    private volatile boolean adapting;
+    private volatile double meanNanos;
+    private volatile double variability;
 
     /** A call is timed when a random number has none of these bits. */
     private volatile int sampleMask;
@@ -83,7 +88,13 @@ public final class Limiter {
         lock.lock();
         try {
             call.end(time.nanos(), outcome);
-            recent.add(call);
+            if (outcome != Outcome.IGNORED) {
+                double nanos = (double) call.latencyNanos(call.endNanos());
+                call.kind().onEnd(nanos);
+                latency.add(nanos, MEMORY_CALLS);
+                meanNanos = latency.mean();
+                variability = latency.variability();
+            }
             tell(() -> limit.onEnd(call));
         } finally {
             lock.unlock();
@@ -103,7 +114,7 @@ public final class Limiter {
     private Call startTimed(int kind, int running) {
         lock.lock();
         try {
-            Call call = new Call(Math.floorMod(kind, Call.KINDS), time.nanos(), running);
+            Call call = new Call(kinds.count(kind), time.nanos(), running);
             adjustSampling(call.startNanos());
             tell(() -> limit.onStart(call));
             return call;
@@ -131,7 +142,8 @@ public final class Limiter {
         try {
             event.run();
             proven = limit.isProven();
-            sampleMask = limit.needsEveryCall() ? 0 : sparseMask;
+            adapting = limit.needsEveryCall();
+            sampleMask = adapting ? 0 : sparseMask;
             int next = Math.max(1, limit.current());
             if (next != current) {
                 LimitChange change = new LimitChange(current, next, limit.reason());
@@ -142,8 +154,6 @@ public final class Limiter {
             faults.report(e);
         }
     }
-
-    private final Faults faults = new Faults(Limiter.class, "The limit algorithm");
 
     public int limit() {
         return current;
@@ -158,25 +168,39 @@ public final class Limiter {
         return inFlight.get();
     }
 
-    /** How long the call in a busy slot has lately taken. */
-    public long typicalNanos() {
-        return locked(recent::slotNanos);
+    /** Whether the limit is one that experiments are moving. */
+    public boolean isAdapting() {
+        return adapting;
+    }
+
+    /** The variance of recent latencies over the square of their mean. */
+    public double variability() {
+        return variability;
+    }
+
+    /** See {@link Limit#onShedding}. */
+    public void onShedding(boolean shedding) {
+        lock.lock();
+        try {
+            tell(() -> limit.onShedding(shedding));
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** A wait that is long for this service: many of its calls in a row, and at least a second. */
     public long patienceNanos() {
-        return Math.min(MOST_PATIENCE_NANOS, Math.max(LEAST_PATIENCE_NANOS, (proven ? 8 : 24) * typicalNanos()));
+        // Slow calls fill more of the slots, so the call in a busy slot takes longer than the mean.
+        long slotNanos = (long) (meanNanos * (1 + variability));
+        return Math.min(MOST_PATIENCE_NANOS, Math.max(LEAST_PATIENCE_NANOS, 24 * slotNanos));
     }
 
     /** About the least time that a call of this kind needs; zero if unknown. */
     public long fastestNanos(int kind) {
-        return locked(() -> recent.fastestNanos(Math.floorMod(kind, Call.KINDS)));
-    }
 
-    private long locked(LongSupplier read) {
         lock.lock();
         try {
-            return read.getAsLong();
+            return kinds.fastestNanos(kind);
         } finally {
             lock.unlock();
         }

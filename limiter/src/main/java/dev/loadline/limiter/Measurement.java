@@ -1,132 +1,125 @@
 package dev.loadline.limiter;
 
-/** Concurrency and latency over a set of calls. Latency is kept by kind, so that a change of mix is not a slowdown. */
+import java.util.ArrayList;
+import java.util.List;
+
+/** Concurrency and latency over a set of calls. Each call's latency is set against the usual one of its kind. */
 final class Measurement {
-    private final double[] counts = new double[Call.KINDS];
-    private final double[] failures = new double[Call.KINDS];
-    private final double[] sums = new double[Call.KINDS];
-    private final double[] squares = new double[Call.KINDS];
-    private double count;
-    private double inFlightSum;
-    private double inFlightSquares;
+    private record Sample(Call call, double nanos) {}
 
-    /** The logarithm of a ratio of latencies, and its standard error. */
-    record Change(double size, double error) {
-        boolean isRiseBeyond(double ratio) {
-            return size > Math.log(ratio) && size > 3.5 * error;
-        }
-
-        boolean isFallBeyond(double ratio) {
-            return new Change(-size, error).isRiseBeyond(ratio);
-        }
-    }
+    private final List<Sample> samples = new ArrayList<>();
+    private final Moments concurrency = new Moments();
+    private int compared;
+    private int failures;
+    private int unfinished;
+    private double actual;
+    private double expected;
+    private double actualSquares;
+    private double expectedSquares;
+    private double products;
+    private double usualVariance;
+    private double usualMeanVariance;
 
     void add(Call call, long nowNanos, boolean failed) {
         double nanos = (double) Math.max(1, call.latencyNanos(nowNanos));
-        int kind = call.kind();
-        counts[kind]++;
-        failures[kind] += failed ? 1 : 0;
-        sums[kind] += nanos;
-        squares[kind] += nanos * nanos;
-        count++;
-        inFlightSum += call.inFlight();
-        inFlightSquares += (double) call.inFlight() * call.inFlight();
-    }
-
-    /** Adds the other's calls, after discounting our own by the factor {@code keep}. */
-    void merge(Measurement other, double keep) {
-        for (int kind = 0; kind < Call.KINDS; kind++) {
-            counts[kind] = keep * counts[kind] + other.counts[kind];
-            failures[kind] = keep * failures[kind] + other.failures[kind];
-            sums[kind] = keep * sums[kind] + other.sums[kind];
-            squares[kind] = keep * squares[kind] + other.squares[kind];
+        concurrency.add(call.inFlight(), Double.POSITIVE_INFINITY);
+        failures += failed ? 1 : 0;
+        unfinished += call.outcome() == null ? 1 : 0;
+        Kind kind = call.kind();
+        if (!kind.isKnown()) {
+            kind.usual.learn(nanos / (compared == 0 ? 1 : actual / expected), nowNanos);
+            return;
         }
-        count = keep * count + other.count;
-        inFlightSum = keep * inFlightSum + other.inFlightSum;
-        inFlightSquares = keep * inFlightSquares + other.inFlightSquares;
+        double usual = kind.usual.mean();
+        if (!failed) {
+            samples.add(new Sample(call, nanos));
+        }
+        compared++;
+        actual += nanos;
+        expected += usual;
+        actualSquares += nanos * nanos;
+        expectedSquares += usual * usual;
+        products += nanos * usual;
+        usualVariance += kind.usual.moments().variance();
+        usualMeanVariance +=
+                kind.usual.moments().variance() / kind.usual.moments().count();
     }
 
-    double count() {
-        return count;
+    /** Makes these latencies part of what is usual, or at least the latest {@code memory} of them. */
+    void teachLatency(long nowNanos, double memory) {
+        samples.forEach(sample -> sample.call.kind().usual.moments().fade(memory));
+        teach(1, nowNanos);
     }
 
-    double count(int kind) {
-        return counts[kind];
+    /** Teaches only how the kinds compare with each other, since the latency they share may be queueing. */
+    void teachProportions(long nowNanos) {
+        teach(actual / expected, nowNanos);
     }
 
-    double concurrency() {
-        return inFlightSum / count;
+    private void teach(double scale, long nowNanos) {
+        samples.forEach(sample -> sample.call.kind().usual.learn(sample.nanos / scale, nowNanos));
     }
 
-    double concurrencyVariance() {
-        return Math.max(0, inFlightSquares / count - concurrency() * concurrency());
+    void teachConcurrency(Usual usual, long nowNanos) {
+        samples.forEach(sample -> usual.learn(sample.call.inFlight(), nowNanos));
+    }
+
+    /** How many calls had something to be compared with. The figures on latency need at least one. */
+    int count() {
+        return compared;
+    }
+
+    /** How many calls were counted at their age. */
+    int unfinished() {
+        return unfinished;
+    }
+
+    Moments concurrency() {
+        return concurrency;
     }
 
     double meanNanos() {
-        return total(sums) / count;
+        return actual / compared;
     }
 
-    double meanNanos(int kind) {
-        return sums[kind] / counts[kind];
+    double addedNanos() {
+        return (actual - expected) / compared;
     }
 
     double failedShare() {
-        return total(failures) / count;
-    }
-
-    /** The standard deviation that one call adds to latency, relative to the mean. */
-    double noise() {
-        return changeFrom(this).error() * Math.sqrt(count / 2);
+        return failures / concurrency.count();
     }
 
     /**
-     * How much slower these calls were than the other's. Each kind is compared with itself and weighted by the slot
-     * time it used. Latency is divided by the share of calls that succeeded, or a service that times everything out
-     * would seem to have room for more.
+     * The logarithm of latency over the usual. Latency is divided by the share of calls that succeeded, or a service
+     * that times everything out would seem to have room for more.
      */
-    Change changeFrom(Measurement other) {
-        double[] weights = new double[Call.KINDS];
-        for (int kind = 0; kind < Call.KINDS; kind++) {
-            // Effective size of the comparison; a variance needs more than one call on each side.
-            weights[kind] = Math.min(counts[kind], other.counts[kind]) < 2
-                    ? 0
-                    : counts[kind] * other.counts[kind] / (counts[kind] + other.counts[kind]);
-        }
-        if (total(weights) == 0) {
-            return new Change(0, Double.POSITIVE_INFINITY);
-        }
-        Change ours = weighted(weights);
-        Change theirs = other.weighted(weights);
-        return new Change(ours.size - theirs.size, Math.hypot(ours.error, theirs.error));
+    double slowdown() {
+        return Math.log(actual / expected / succeededShare());
     }
 
-    private Change weighted(double[] weights) {
-        double latency = 0;
-        double variance = 0;
-        double weight = 0;
-        double succeeded = 0;
-        for (int kind = 0; kind < Call.KINDS; kind++) {
-            if (weights[kind] > 0) {
-                double mean = meanNanos(kind);
-                latency += weights[kind] * mean;
-                variance += weights[kind]
-                        * weights[kind]
-                        * Math.max(0, squares[kind] / counts[kind] - mean * mean)
-                        / (counts[kind] - 1);
-                weight += weights[kind];
-                succeeded += weights[kind] * (1 - failures[kind] / counts[kind]);
-            }
-        }
-        double share = Math.max(succeeded / weight, 1 / count);
-        return new Change(
-                Math.log(latency / share), Math.sqrt(variance / (latency * latency) + (1 - share) / (share * count)));
+    /**
+     * The standard error of {@link #slowdown()}. Calls that wait in one line have much the same latency, though the
+     * speed of the line is as uncertain as ever, so the usual variance is a floor.
+     */
+    double error() {
+        double ratio = actual / expected;
+        double residual = (actualSquares - 2 * ratio * products + ratio * ratio * expectedSquares) / (actual * actual);
+        double share = succeededShare();
+        return Math.sqrt(Math.max(residual, expectedError() * expectedError()) + (1 - share) / (share * compared));
     }
 
-    private static double total(double[] values) {
-        double total = 0;
-        for (double value : values) {
-            total += value;
-        }
-        return total;
+    /** The error to expect from this many calls. Unlike {@link #error()}, stopping by it does not favour lucky samples. */
+    double expectedError() {
+        return Math.sqrt(usualVariance) / expected;
+    }
+
+    /** The standard error of the usual latency itself. All measurements against it share that error. */
+    double usualError() {
+        return Math.sqrt(usualMeanVariance * compared) / expected;
+    }
+
+    private double succeededShare() {
+        return Math.max(1 - failedShare(), 1 / concurrency.count());
     }
 }

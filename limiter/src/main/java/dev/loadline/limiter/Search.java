@@ -4,59 +4,71 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the knee, where more concurrency stops buying throughput, and then follows it. Each round holds one limit and
- * measures the calls admitted under it. A trial round is compared with the anchor, an earlier round at another level.
+ * Runs the experiments that find the knee and then follow it. Each round holds one limit and measures the calls admitted
+ * under it. {@link Knee} draws the conclusions; this class picks the next limit.
  */
 final class Search {
-    private static final int LEAST_ROUND_CALLS = 16;
-
     /** Shorter rounds would measure the scheduler's moods. */
-    private static final long LEAST_ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final long LEAST_ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
 
-    private static final double HEADROOM = 1.1;
-    private static final double LONGEST_STEP = 2;
-    private static final int MOST_ROUNDS_BETWEEN_PROBES = 16;
-
-    private enum Phase {
-        /** Admission is held back while the calls that raised the suspicion end. They are the first anchor. */
-        SUSPECT,
-        TRIAL,
-        /** The knee is known. Rounds add to the anchor, until it is time for a probe. */
-        HOLD
-    }
+    private static final int LEAST_ROUND_CALLS = 6;
+    private static final int MOST_ROUND_CALLS = 4096;
+    private static final double LARGEST_ERROR = 0.25;
+    private static final double LONGEST_STEP = 4;
+    private static final int MOST_REST_PER_PROBE = 8;
 
     private final int min;
     private final int max;
-    private final Cohort cohort;
     private final Watch watch;
+    private final Knee knee;
+    private final Measurement suspected = new Measurement();
+    private @Nullable Cohort suspects;
 
-    private Phase phase = Phase.SUSPECT;
+    private Cohort cohort = new Cohort();
+    private Measurement round = new Measurement();
+    private long roundStartNanos;
+    private boolean filling;
+    private boolean reached;
+
     private int limit;
     private String reason = "";
     private boolean proven;
-    private Measurement anchor = new Measurement();
-    private Measurement round = new Measurement();
-    private long roundStartNanos;
-    private double judgedCalls;
+    private boolean shedding;
+    private boolean probing;
+    private boolean probedUp;
 
-    /** Where to settle if the trial shows nothing better; zero until there is such a place. */
-    private double fallback;
+    /** The knee that probes have been confirming. While it stays, ever more calls pass between them. */
+    private double confirmed = 1;
 
-    /** The anchor is known to be at or above the knee. */
-    private boolean descending;
+    private int restPerProbe;
+    private int restCalls;
 
-    private int held;
-    private int heldRounds;
-    private int roundsBetweenProbes;
-    private boolean probeUp = true;
+    /** The highest concurrency that has lately been measured. The limit never goes far beyond it in one step. */
+    private double reach;
 
-    Search(int min, int max, Cohort cohort, Watch watch, int inFlight, String suspicion) {
+    private double lastSlowdown;
+    private double lastError;
+    private boolean climbed;
+    private boolean retreated;
+
+    Search(int min, int max, Watch watch, Watch.Suspicion suspicion, int inFlight, long nowNanos) {
         this.min = min;
         this.max = max;
-        this.cohort = cohort;
         this.watch = watch;
-        Measurement usual = watch.usual();
-        set(usual.count() == 0 ? inFlight : Math.min(inFlight, 1.5 * usual.concurrency()), suspicion);
+        this.suspects = watch.takeSuspects(inFlight);
+        this.knee = new Knee(watch.usualConcurrency(), watch.isSettled(), watch.usualError());
+        this.reach = inFlight;
+        double first = switch (suspicion) {
+            case LATE -> nearUsual();
+            case SURGE -> inFlight;
+            case TIMEOUTS, PINNED -> inFlight / 2.0;
+        };
+        startRound(first, suspicion.text, nowNanos);
+    }
+
+    /** Well below the crowd, but with room for more than the usual. */
+    private double nearUsual() {
+        return Math.min(reach / 1.5, 1.6 * watch.usualConcurrency() + 2);
     }
 
     int limit() {
@@ -71,15 +83,20 @@ final class Search {
         return proven;
     }
 
-    /** If latency turned out not to follow concurrency, the service has changed, and this is how it is now. */
-    @Nullable
-    Measurement newUsual() {
-        return !proven && fallback > 0 && anchor.count() > 0 ? anchor : null;
+    /** Calls that rush in when the limit is raised start in a smaller crowd than they run in, so they do not count. */
+    void onStart(Call call) {
+        reached |= call.inFlight() >= limit;
+        filling &= call.inFlight() < limit
+                && call.startNanos() - roundStartNanos < call.kind().usual.mean() / 4;
+        if (!filling) {
+            cohort.add(call);
+        }
     }
 
-    void onStart(Call call) {
-        if (phase != Phase.SUSPECT) {
-            cohort.add(call);
+    void onEnd(Call call) {
+        cohort.onEnd(call);
+        if (suspects != null) {
+            suspects.onEnd(call);
         }
     }
 
@@ -88,168 +105,144 @@ final class Search {
         set(inFlight + 1.0, "nothing is ending, so one more call may try");
     }
 
-    void advance(long now) {
-        cohort.measure(round, now, watch.usual());
-        if (phase == Phase.SUSPECT) {
-            if (cohort.isEmpty()) {
-                descendFrom(round, 1.5, now);
+    void advance(long nowNanos, boolean shedding) {
+        boolean begun = shedding && !this.shedding;
+        this.shedding = shedding;
+        if (begun && proven && suspects == null) {
+            follow(knee.quantile(0.5), nowNanos);
+        }
+        if (suspects != null) {
+            if (suspects.measureAll(suspected, nowNanos)) {
+                suspects = null;
+                judgeSuspects(nowNanos);
+            } else if (limit >= reach && !retreated && suspects.isRunningLate(nowNanos)) {
+                retreated = true;
+                startRound(nearUsual(), Watch.Suspicion.LATE.text, nowNanos);
             }
-        } else if (isRoundReady(now)) {
-            if (round.failedShare() > 0.9) {
-                proven = true;
-                fallback = 0;
-                anchor = round;
-                trial(limit / LONGEST_STEP, "calls are timing out", now);
-            } else if (phase == Phase.HOLD) {
-                judgeHold(now);
-            } else if (anchor.count() < 2) {
-                descendFrom(round, LONGEST_STEP, now);
-            } else {
-                judgeTrial(now);
-            }
+            return;
+        }
+        Call last = null;
+        for (Call call; (call = cohort.measureNext(round, nowNanos)) != null; ) {
+            last = call;
+        }
+        if (last != null && isRoundComplete(last, nowNanos)) {
+            judgeRound(nowNanos);
         }
     }
 
-    /** A round spans at least one turnover of the slots, and is looked at again whenever it has grown by a quarter. */
-    private boolean isRoundReady(long now) {
-        long elapsed = now - roundStartNanos;
-        if (round.count() < Math.max(Math.min(LEAST_ROUND_CALLS, 4.0 * limit), 1.25 * judgedCalls)
-                || elapsed < LEAST_ROUND_NANOS
-                || (round.count() < round.concurrency() && elapsed < 2.5 * round.meanNanos())) {
+    /** The crowd changed while they ran, so the concurrency that they met is known only roughly. */
+    private void judgeSuspects(long nowNanos) {
+        if (suspected.count() == 0) {
+            return;
+        }
+        double error = Math.hypot(suspected.error(), 0.1 + 0.1 * Math.abs(suspected.slowdown()));
+        knee.learnFromSuspects(suspected.concurrency().mean(), suspected.slowdown(), error);
+        if (limit >= reach && !retreated && suspected.slowdown() < 0.15 + suspected.error()) {
+            climb(nowNanos);
+        }
+    }
+
+    /**
+     * The calls admitted while a round waits for its slowest are never measured. Once the knee is roughly known, a round
+     * therefore goes on until that is the lesser part.
+     */
+    private boolean isRoundComplete(Call last, long nowNanos) {
+        if (round.count() < LEAST_ROUND_CALLS || nowNanos - roundStartNanos < LEAST_ROUND_NANOS) {
             return false;
         }
-        judgedCalls = round.count();
-        return true;
+        boolean thrifty = !proven || probing || last.startNanos() - roundStartNanos > nowNanos - last.startNanos();
+        return round.count() >= MOST_ROUND_CALLS
+                || (thrifty
+                        && round.count() >= round.concurrency().mean() / 2
+                        && (round.expectedError() < LARGEST_ERROR || round.failedShare() > 0.5));
     }
 
-    private void judgeTrial(long now) {
-        Comparison result = Comparison.of(anchor, round);
-        if (!result.isSettled() && round.count() < Math.min(wantedCalls(round), 3 * anchor.count())) {
+    private void judgeRound(long nowNanos) {
+        double level = round.concurrency().mean();
+        if (round.failedShare() > 0.9) {
+            proven = true;
+            reach = level;
+            startRound(Math.min(level, limit) / 2, "calls are timing out", nowNanos);
             return;
         }
-        double step = Math.min(LONGEST_STEP, Math.exp(1.5 * result.step()));
-        switch (result.verdict()) {
-            case ONLY_QUEUED -> onOnlyQueued(result.low(), step, now);
-            case NO_SLOWER -> onNoSlower(result.high(), step, now);
-            case KNEE_BETWEEN -> {
-                proven = true;
-                hold(
-                        HEADROOM * result.knee(),
-                        "beyond about " + Math.round(result.knee()) + " calls, more only queue",
-                        now);
-            }
-            case UNCLEAR -> {
-                if (fallback > 0) {
-                    hold(fallback, "the probe showed no clear difference", now);
-                } else {
-                    anchor = round;
-                    trial(LONGEST_STEP * result.high().concurrency(), "no clear difference yet", now);
-                }
-            }
-        }
-    }
+        knee.learn(level, round.slowdown(), round.error());
+        round.teachProportions(nowNanos);
+        lastSlowdown = round.slowdown();
+        lastError = round.error();
+        reach = Math.max(level, Math.sqrt(reach * level));
+        double likely = knee.quantile(0.5);
+        proven = likely < 1.2 * reach && (proven || knee.quantile(0.97) < 2 * reach);
 
-    private void onOnlyQueued(Measurement low, double step, long now) {
-        proven = true;
-        Measurement.Change sinceUsual = low.changeFrom(watch.usual());
-        if (low == anchor && fallback > 0) {
-            hold(fallback, "a higher limit only added latency", now);
-        } else if (limit == min || (held == 0 && Math.abs(sinceUsual.size()) < Math.log(1.2) && watch.hadRoom())) {
-            hold(low.concurrency(), "latency fell with it", now);
+        probing &= proven && shedding;
+        if (!reached && !shedding) {
+            startRound(limit, reason, nowNanos);
+        } else if (!proven) {
+            explore(level, nowNanos);
+        } else if (shedding) {
+            follow(likely, nowNanos);
         } else {
-            fallback = HEADROOM * low.concurrency();
-            descending = true;
-            descendFrom(low, step, now);
+            // While everything is being served, a limit that is too low would only make a backlog of its own.
+            startRound(Math.min(1.05 * knee.quantile(0.8) + 1, 1.5 * reach), "more calls only queue", nowNanos);
         }
     }
 
-    private void onNoSlower(Measurement high, double step, long now) {
-        fallback = HEADROOM * high.concurrency();
-        if (descending || limit == max) {
-            hold(fallback, "a lower limit only cost throughput", now);
+    /** Goes down while there is a fair chance that the knee is well below, and otherwise up. */
+    private void explore(double level, long nowNanos) {
+        double low = knee.quantile(0.3);
+        if (low < level / 1.3 && limit > min) {
+            startRound(Math.max(1.1 * low, level / LONGEST_STEP), "testing whether latency falls with it", nowNanos);
         } else {
-            proven = false;
-            anchor = high;
-            trial(Math.ceil(high.concurrency() * step), "latency did not follow it", now);
+            watch.onCleared(level);
+            climb(nowNanos);
         }
     }
 
-    /** Takes a step down, or goes straight to the predicted knee. Rounds at a high limit are slow. */
-    private void descendFrom(Measurement from, double step, long now) {
-        anchor = from;
-        double level = limit;
-        if (from.count() > 0) {
-            level = Math.floor(from.concurrency() / step);
-            if (watch.usual().count() > 0) {
-                double leastLikely = Math.min(watch.usual().concurrency(), from.concurrency()) / 2;
-                level = Math.min(level, Math.max(leastLikely, Math.ceil(HEADROOM * watch.predictKnee(from))));
-            }
-        }
-        trial(level, proven ? "latency fell with it" : "testing whether latency falls with it", now);
+    /** A round far beyond the knee is slow and costly, so long steps need good grounds. */
+    private void climb(long nowNanos) {
+        boolean grounded = knee.quantile(0.25) > 1.5 * limit && (climbed || lastSlowdown < 2 * lastError + 0.15);
+        double step = grounded ? LONGEST_STEP : 1.5;
+        climbed = true;
+        startRound(Math.ceil(step * limit), "latency did not follow it", nowNanos);
     }
 
-    private void judgeHold(long now) {
-        Measurement.Change shift = round.changeFrom(anchor);
-        if (shift.isRiseBeyond(1.3) || shift.isFallBeyond(1.3)) {
-            // This round straddles the shift, so the probe waits for a clean one.
-            probeUp = shift.size() < 0;
-            anchor = new Measurement();
-            heldRounds = 0;
-            roundsBetweenProbes = 1;
-            startRound(now);
+    /** Holds just above the knee, and probes whichever side has become doubtful, by a step that a round can resolve. */
+    private void follow(double likely, long nowNanos) {
+        double step = Math.exp(Math.max(0.12, Math.min(0.35, 2.5 * lastError)));
+        double held = Math.max(Math.min(knee.quantile(0.6), likely * step), limit / LONGEST_STEP);
+        if (Math.abs(Math.log(likely / confirmed)) > Math.log(step)) {
+            confirmed = likely;
+            restPerProbe = 0;
+            restCalls = 0;
+        }
+        restCalls += probing ? restPerProbe * round.count() : -Math.min(restCalls, round.count());
+        boolean doubtAbove = knee.quantile(0.9) > 1.12 * held;
+        boolean doubtBelow = knee.quantile(0.2) < held / 1.15 && limit > min;
+        probing = restCalls == 0 && limit < held * step && (doubtAbove || doubtBelow);
+        if (!probing) {
+            startRound(
+                    Math.ceil(held - 0.25), "beyond about " + Math.round(likely) + " calls, more only queue", nowNanos);
             return;
         }
-        if (round.count() < wantedCalls(round)) {
-            return;
-        }
-        anchor.merge(round, 1);
-        round = new Measurement();
-        roundStartNanos = now;
-        judgedCalls = 0;
-        if (++heldRounds >= roundsBetweenProbes) {
-            probe(now);
+        restPerProbe = Math.min(MOST_REST_PER_PROBE, 2 * restPerProbe + 1);
+        probedUp = doubtAbove && !(doubtBelow && probedUp);
+        if (probedUp) {
+            startRound(Math.ceil(held * step), "probing upward", nowNanos);
+        } else {
+            double low = Math.max(knee.quantile(0.2), held / step / step);
+            startRound(Math.max(Math.floor(low + 0.5), limit / LONGEST_STEP), "probing downward", nowNanos);
         }
     }
 
-    /** The step is the smallest that the service's noise lets a round resolve. */
-    private void probe(long now) {
-        double step = Math.exp(Math.max(0.18, Math.min(0.5, 5 * anchor.noise() / Math.sqrt(wantedCalls(anchor)))));
-        // Unless the limit is always reached, going down could only delay work that fits.
-        boolean up = limit < max && (probeUp || limit == min || anchor.concurrency() < 0.9 * limit);
-        probeUp = !up;
-        trial(up ? Math.ceil(limit * step) : Math.floor(limit / step), up ? "probing upward" : "probing downward", now);
-    }
-
-    /** Enough to know the mean within about 4%, but never so many that a noisy service stalls the search. */
-    private static double wantedCalls(Measurement like) {
-        return Math.min(Math.pow(like.noise() / 0.04, 2), 128 + 8 * like.concurrency());
-    }
-
-    private void trial(double level, String why, long now) {
-        phase = Phase.TRIAL;
+    private void startRound(double level, String why, long nowNanos) {
+        int before = limit;
         set(level, why);
-        startRound(now);
-    }
-
-    /** Probes come soon after a move, and ever more rarely while they confirm the limit. */
-    private void hold(double level, String why, long now) {
-        phase = Phase.HOLD;
-        set(Math.ceil(level - 0.1), why);
-        boolean moved = Math.abs(limit - held) > 0.2 * limit;
-        roundsBetweenProbes = moved ? 2 : Math.min(MOST_ROUNDS_BETWEEN_PROBES, 3 * roundsBetweenProbes);
-        held = limit;
-        fallback = limit;
-        descending = false;
-        heldRounds = 0;
-        anchor = new Measurement();
-        startRound(now);
-    }
-
-    private void startRound(long now) {
-        cohort.keepNewest(0);
+        reached = false;
+        filling = before > 0 && limit > before;
+        if (limit != before) {
+            cohort = new Cohort();
+        }
         round = new Measurement();
-        roundStartNanos = now;
-        judgedCalls = 0;
+        roundStartNanos = nowNanos;
     }
 
     private void set(double level, String why) {

@@ -1,9 +1,7 @@
 package dev.loadline.limiter;
 
-import java.util.Arrays;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,87 +9,105 @@ import org.jspecify.annotations.Nullable;
  * a dependency that got slower looks the same from here as a queue that is building.
  */
 final class Watch {
-    /** Calls per comparison of means, and the fewest that make a kind's usual latency known. */
     private static final int BLOCK = 16;
-
     private static final double LATE_RATIO = 1.5;
-    private static final int LATE_STREAK = 12;
+    private static final int LATE_STREAK = 10;
     private static final int MOST_TIMED = 4096;
 
-    /** Less added delay than this is scheduling jitter, and harms nobody. */
-    private static final long HARMLESS_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    /** Beyond this factor over the usual concurrency, waiting for latency to tell would let too many in. */
+    private static final double SURGE = 3;
 
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final double MEMORY_NANOS = 30e9;
-    private static final double LEAST_MEMORY_CALLS = 512;
+    private static final int LEAST_SURGE = 16;
 
-    private final Cohort cohort;
-    private final Queue<Due> dues = new PriorityQueue<>((a, b) -> Long.signum(a.nanos - b.nanos));
-    private final int[] lateness = new int[Call.KINDS];
-    private Measurement usual = new Measurement();
-    private Measurement block = new Measurement();
-    private long mergedAtNanos;
-    private double usualNoise;
-    private int pinnedBlocks;
-    private double testedPin;
+    enum Suspicion {
+        LATE("calls are piling up and running late"),
+        SURGE("far more calls are running than have been seen to fit"),
+        TIMEOUTS("most calls are timing out"),
+        PINNED("concurrency is pinned, as by a full thread pool");
+
+        final String text;
+
+        Suspicion(String text) {
+            this.text = text;
+        }
+    }
 
     private record Due(long nanos, Call call) {}
 
-    Watch(Cohort cohort) {
-        this.cohort = cohort;
+    private final Cohort cohort = new Cohort();
+    private final Queue<Due> dues = new PriorityQueue<>((a, b) -> Long.signum(a.nanos - b.nanos));
+    private final Usual concurrency = new Usual();
+    private final Moments variability = new Moments();
+    private Measurement block = new Measurement();
+    private double cleared;
+    private int pinnedBlocks;
+    private double testedPin;
+
+    double usualConcurrency() {
+        return concurrency.mean();
     }
 
-    Measurement usual() {
-        return usual;
+    /** Whether what is usual was learned over many turnovers, and so is probably free of queueing. */
+    boolean isSettled() {
+        Moments usual = concurrency.moments();
+        return usual.count() > 64 + 16 * usual.mean() && pinnedBlocks == 0;
     }
 
-    /** Where the knee is if all the latency beyond the usual is queueing: throughput times the usual latency. */
-    double predictKnee(Measurement crowded) {
-        return crowded.concurrency() / Math.exp(crowded.changeFrom(usual).size());
+    /** The standard error of the usual latency, relative to it. */
+    double usualError() {
+        return Math.hypot(
+                isSettled() ? 0.02 : 0.2,
+                Math.sqrt(variability.mean() / Math.max(1, concurrency.moments().count())));
     }
 
-    /** Whether what is usual was learned on a settled service, and so is probably free of queueing. */
-    boolean hadRoom() {
-        return usual.count() > 8 * usual.concurrency() && pinnedBlocks == 0;
-    }
-
-    /** Starts watching again after an experiment, which may have shown that something else is now usual. */
-    void resume(@Nullable Measurement newUsual, long nowNanos) {
-        if (newUsual != null) {
-            usual = newUsual;
-        }
-        cohort.keepNewest(0);
+    /** The calls that raised the suspicion. */
+    Cohort takeSuspects(int inFlight) {
+        dues.forEach(due -> due.call.kind().lateness = 0);
         dues.clear();
-        Arrays.fill(lateness, 0);
         block = new Measurement();
-        mergedAtNanos = nowNanos;
+        return cohort.takeNewest(Math.max(BLOCK / 2, Math.min(16 * BLOCK, inFlight / 4)));
+    }
+
+    /** An experiment has shown that this many calls at once do no harm. */
+    void onCleared(double level) {
+        cleared = level;
+    }
+
+    /** The experiment is over, and these calls ran with no limit in their way. They may show that the service has changed. */
+    void resume(Measurement calm, long nowNanos) {
+        if (calm.count() > 0 && Math.abs(calm.slowdown()) > Math.log(1.2) + 2 * calm.error()) {
+            calm.teachLatency(nowNanos, BLOCK / 2.0);
+        }
+        if (calm.concurrency().mean()
+                > concurrency.mean() + 2 * concurrency.moments().deviation()) {
+            concurrency.moments().fade(BLOCK);
+        }
+        calm.teachConcurrency(concurrency, nowNanos);
     }
 
     void onStart(Call call) {
         cohort.add(call);
-        if (usual.count(call.kind()) >= BLOCK && dues.size() < MOST_TIMED) {
-            double mean = usual.meanNanos(call.kind());
-            dues.add(new Due(call.startNanos() + (long) Math.max(LATE_RATIO * mean, mean + HARMLESS_NANOS), call));
+        Kind kind = call.kind();
+        if (kind.usual.moments().count() >= 2 * BLOCK && dues.size() < MOST_TIMED) {
+            dues.add(new Due(call.startNanos() + kind.lateNanos(), call));
         }
     }
 
-    /** What looks wrong, if anything does. The cohort is then left with the latest calls: the suspects. */
+    void onEnd(Call call) {
+        cohort.onEnd(call);
+    }
+
     @Nullable
-    String check(long nowNanos, int inFlight) {
-        String suspicion = findSuspicion(nowNanos, inFlight);
-        if (suspicion != null) {
-            cohort.keepNewest(Math.max(BLOCK, Math.min(16 * BLOCK, inFlight / 4)));
-        }
-        return suspicion;
-    }
-
-    private @Nullable String findSuspicion(long nowNanos, int inFlight) {
+    Suspicion check(long nowNanos, int inFlight) {
         if (hasLateStreak(nowNanos) && isCrowd(inFlight)) {
-            return "calls are piling up and running late";
+            return Suspicion.LATE;
         }
-        while (cohort.measureNext(block, nowNanos, PATIENCE_NANOS, usual)) {
-            if (block.count() >= BLOCK * (1 + Math.min(7, Math.floor(usualNoise)))) {
-                String suspicion = judgeBlock(nowNanos, inFlight);
+        if (isSurge(inFlight)) {
+            return Suspicion.SURGE;
+        }
+        while (cohort.measureNext(block, nowNanos) != null) {
+            if (block.count() >= BLOCK * (1 + Math.min(7, Math.floor(variability.mean())))) {
+                Suspicion suspicion = judgeBlock(nowNanos, inFlight);
                 block = new Measurement();
                 if (suspicion != null) {
                     return suspicion;
@@ -106,40 +122,49 @@ final class Watch {
         boolean streak = false;
         while (!dues.isEmpty() && dues.element().nanos - nowNanos < 0) {
             Due due = dues.remove();
-            int kind = due.call.kind();
+            Kind kind = due.call.kind();
             boolean late = due.call.outcome() == null || due.call.endNanos() - due.nanos > 0;
-            lateness[kind] = Math.max(0, Math.min(LATE_STREAK, lateness[kind] + (late ? 1 : -2)));
-            streak |= lateness[kind] == LATE_STREAK;
+            kind.lateness = Math.max(0, Math.min(LATE_STREAK, kind.lateness + (late ? 1 : -2)));
+            streak |= kind.lateness == LATE_STREAK;
         }
         return streak;
     }
 
     /** The thorough test, which also sees a slowdown that only a minority of calls suffer. */
-    private @Nullable String judgeBlock(long nowNanos, int inFlight) {
+    private @Nullable Suspicion judgeBlock(long nowNanos, int inFlight) {
         if (block.failedShare() > 0.5 && inFlight > 1) {
-            return "most calls are timing out";
+            return Suspicion.TIMEOUTS;
         }
-        Measurement.Change change = block.changeFrom(usual);
-        if (change.isRiseBeyond(LATE_RATIO)
-                && block.meanNanos() > usual.meanNanos() + HARMLESS_NANOS
+        double slowdown = block.slowdown();
+        if (slowdown > Math.max(Math.log(LATE_RATIO), 3.5 * Math.hypot(block.error(), block.usualError()))
+                && block.addedNanos() > Kind.HARMLESS_NANOS
                 && isCrowd(inFlight)) {
-            return "latency rose with the number of calls";
+            return Suspicion.LATE;
         }
+        variability.add(block.count() * block.error() * block.error(), 32);
         // A slow start must not become the baseline, so a clear improvement is believed quickly.
-        double keep = change.isFallBeyond(2)
-                ? 0.5
-                : Math.max(Math.exp((mergedAtNanos - nowNanos) / MEMORY_NANOS), 1 - block.count() / LEAST_MEMORY_CALLS);
-        usual.merge(block, Math.min(1, keep));
-        usualNoise = Math.pow(usual.noise(), 2);
-        mergedAtNanos = nowNanos;
-        return isNewlyPinned() ? "concurrency is pinned, as by a full thread pool" : null;
+        boolean recovered = -slowdown > Math.max(Math.log(2), 3.5 * block.error());
+        block.teachLatency(nowNanos, recovered ? BLOCK : Double.POSITIVE_INFINITY);
+        block.teachConcurrency(concurrency, nowNanos);
+        return isNewlyPinned() ? Suspicion.PINNED : null;
     }
 
-    /** Beyond both Poisson noise and the swings that this service usually has. */
+    /**
+     * Beyond both Poisson noise and the swings that this service usually has. A steady climb would pass for a swing,
+     * so those count only up to what a busy but healthy queue can reach.
+     */
     private boolean isCrowd(int inFlight) {
-        double mean = usual.concurrency();
-        double poisson = Math.sqrt(mean);
-        return inFlight > mean + Math.max(3 * poisson, Math.min(mean, 3 * Math.sqrt(usual.concurrencyVariance())));
+        Moments usual = concurrency.moments();
+        double longestSwing = 40 * (1 + variability.mean());
+        double swing =
+                isSettled() ? Math.min((5 + 3 * variability.mean()) * usual.deviation(), longestSwing) : longestSwing;
+        return usual.count() > 0 && inFlight > usual.mean() + Math.max(4 * Math.sqrt(usual.mean()), swing);
+    }
+
+    /** A service whose latency varies much takes longer to test, and has less to lose from a crowd. */
+    private boolean isSurge(int inFlight) {
+        double room = (1 + 4 * variability.mean()) * Math.max(SURGE * concurrency.mean(), LEAST_SURGE);
+        return inFlight > Math.max(room, 2 * cleared) && isSettled() && isCrowd(inFlight);
     }
 
     /**
@@ -147,8 +172,8 @@ final class Watch {
      * its usual. The sign is a concurrency far steadier than arrivals are. Each such level is tested once.
      */
     private boolean isNewlyPinned() {
-        double level = block.concurrency();
-        boolean pinned = level >= 8 && block.concurrencyVariance() < 1 && block.meanNanos() > HARMLESS_NANOS;
+        double level = block.concurrency().mean();
+        boolean pinned = level >= 8 && block.concurrency().variance() < 1 && block.meanNanos() > Kind.HARMLESS_NANOS;
         pinnedBlocks = pinned ? pinnedBlocks + 1 : 0;
         if (pinnedBlocks < 4 || Math.abs(level - testedPin) < level / 4) {
             return false;

@@ -31,7 +31,7 @@ final class RetryAfter {
         this.depth = new Depth(time.nanos(), 0, 0, 0);
     }
 
-    /** Whole seconds, from half the base up to all of it; the base triples as the refused share nears one. */
+    /** Whole seconds, spread over about the length of the base, which triples as the refused share nears one. */
     Duration choose(Priority priority) {
         double longest = requireNonNull(BASE_SECONDS.get(priority)) * (1 + 2 * refusedShare());
         return Duration.ofSeconds(1 + (long) (longest * (0.25 + random.getAsDouble())));

@@ -2,45 +2,63 @@ package dev.loadline.benchmarks.sim;
 
 import dev.loadline.benchmarks.load.Counts;
 import dev.loadline.benchmarks.load.Fate;
+import dev.loadline.core.Deadline;
 import dev.loadline.core.Decision;
 import dev.loadline.core.Outcome;
+import dev.loadline.core.Permit;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.Time;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GateBuilder;
-import dev.loadline.shedding.GatePermit;
 import dev.loadline.testkit.VirtualTime;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
-/** Open-model traffic through a gate into a service. The same seed gives the same run. */
+/** Traffic through some protection into a service, on virtual time. The same seed gives the same run. */
 public final class Simulation {
     private final VirtualTime time = new VirtualTime();
-    private final RandomGenerator random;
-    private final Gate gate;
+    private final SplittableRandom random;
     private final List<Stream> streams = new ArrayList<>();
+    private final Queue<Runnable> awaitingThread = new ArrayDeque<>();
+    private Protection protection = request -> Permit.FREE;
     private long clientTimeoutNanos = TimeUnit.SECONDS.toNanos(1);
+    private int freeThreads = Integer.MAX_VALUE;
+    private long served;
 
-    public Simulation(long seed, GateBuilder gate) {
+    public Simulation(long seed) {
         this.random = new SplittableRandom(seed);
-        this.gate = gate.time(time, new SplittableRandom(seed)).build();
     }
 
     public VirtualTime time() {
         return time;
     }
 
-    public Gate gate() {
+    public void protect(Protection protection) {
+        this.protection = protection;
+    }
+
+    /** Builds the gate on this simulation's time, and puts it in front. */
+    public Gate protect(GateBuilder settings) {
+        Gate gate = settings.time(time, new SplittableRandom(0)).build();
+        protect(gate::admit);
         return gate;
     }
 
     public void clientTimeout(Duration timeout) {
         clientTimeoutNanos = timeout.toNanos();
+    }
+
+    /** As in a servlet container, a request needs a thread before it meets the protection, and keeps it while it waits. */
+    public void threads(int count) {
+        freeThreads = count;
     }
 
     /** Adds a stream of requests, which is silent until it gets a rate. */
@@ -60,13 +78,42 @@ public final class Simulation {
         return all;
     }
 
+    /** How many requests have been answered in time so far. */
+    public long served() {
+        return served;
+    }
+
+    private void onThread(Runnable request) {
+        if (freeThreads > 0) {
+            freeThreads--;
+            request.run();
+        } else {
+            awaitingThread.add(request);
+        }
+    }
+
+    private void leaveThread() {
+        if (awaitingThread.isEmpty()) {
+            freeThreads++;
+        } else {
+            time.schedule(0, awaitingThread.remove());
+        }
+    }
+
     /** Poisson arrivals of one kind of request. */
     public final class Stream {
         private final RequestContext request;
         private final Service service;
         private final Spread spread;
-        private final RandomGenerator own = new SplittableRandom(random.nextLong());
+        private final RandomGenerator arrivals = random.split();
+
+        /** Drawn from on admission, so that every contender's n-th call is equally long. */
+        private final RandomGenerator lengths = random.split();
+
         private double millis;
+        private @Nullable Duration deadline;
+        private Outcome outcome = Outcome.SUCCESS;
+        private int tries = 1;
         private List<Counts> tallies = List.of(new Counts());
         private Time.Timer next = () -> {};
 
@@ -80,9 +127,9 @@ public final class Simulation {
         public Stream rate(double perSecond) {
             next.cancel();
             if (perSecond > 0) {
-                next = time.schedule((long) (own.nextExponential() * 1e9 / perSecond), () -> {
+                next = time.schedule((long) (arrivals.nextExponential() * 1e9 / perSecond), () -> {
                     rate(perSecond);
-                    send(() -> {});
+                    new Errand(() -> {}).send();
                 });
             }
             return this;
@@ -91,7 +138,7 @@ public final class Simulation {
         /** Adds callers that each send their next request as soon as they have an answer. */
         public void closedLoop(int callers) {
             for (int i = 0; i < callers; i++) {
-                time.schedule(10_000, () -> send(() -> closedLoop(1)));
+                time.schedule(10_000, () -> new Errand(() -> closedLoop(1)).send());
             }
         }
 
@@ -99,31 +146,79 @@ public final class Simulation {
             this.millis = millis;
         }
 
+        /** The server's own timeout. */
+        public Stream deadline(Duration timeout) {
+            this.deadline = timeout;
+            return this;
+        }
+
+        public Stream outcome(Outcome outcome) {
+            this.outcome = outcome;
+            return this;
+        }
+
+        /** Clients try again at once after a refusal or their timeout, up to this many times in all. */
+        public Stream tries(int tries) {
+            this.tries = tries;
+            return this;
+        }
+
         /** This stream's part of the latest {@link #run}. */
         public Counts counts() {
             return tallies.get(0);
         }
 
-        private void send(Runnable answered) {
-            List<Counts> counted = tallies;
-            long sentAtNanos = time.nanos();
-            double factor = spread.draw(own);
-            Consumer<Decision> receiver = decision -> {
-                if (decision instanceof GatePermit permit) {
-                    service.start((long) (millis * factor * 1e6), () -> {
-                        long latencyNanos = time.nanos() - sentAtNanos;
-                        boolean inTime = latencyNanos <= clientTimeoutNanos
-                                && !permit.context().deadline().isExpired();
-                        counted.forEach(counts -> counts.add(inTime ? Fate.SERVED : Fate.TIMED_OUT, latencyNanos));
-                        permit.release(Outcome.SUCCESS);
-                        answered.run();
-                    });
-                } else {
-                    counted.forEach(counts -> counts.add(Fate.REFUSED, time.nanos() - sentAtNanos));
-                    answered.run();
+        /** What one client wants done. Its fate is that of its last try. */
+        private final class Errand {
+            private final List<Counts> counted = tallies;
+            private final long sentAtNanos = time.nanos();
+            private final Runnable afterwards;
+            private int tried;
+            private int ended;
+
+            Errand(Runnable afterwards) {
+                this.afterwards = afterwards;
+            }
+
+            void send() {
+                int attempt = ++tried;
+                Time.Timer timeout = time.schedule(clientTimeoutNanos, () -> end(attempt, Fate.TIMED_OUT));
+                onThread(() -> {
+                    RequestContext sent =
+                            deadline == null ? request : request.withDeadline(Deadline.after(deadline, time));
+                    Consumer<Fate> answer = fate -> {
+                        timeout.cancel();
+                        leaveThread();
+                        end(attempt, fate);
+                    };
+                    protection.admit(sent).onDecision(decision -> handle(sent, decision, answer));
+                });
+            }
+
+            private void handle(RequestContext sent, Decision decision, Consumer<Fate> answer) {
+                if (!(decision instanceof Permit permit)) {
+                    answer.accept(Fate.REFUSED);
+                    return;
                 }
-            };
-            gate.admit(request).onDecision(receiver);
+                service.start((long) (millis * spread.draw(lengths) * 1e6), () -> {
+                    permit.release(outcome);
+                    answer.accept(sent.deadline().isExpired() ? Fate.FAILED : Fate.SERVED);
+                });
+            }
+
+            private void end(int attempt, Fate fate) {
+                if (attempt <= ended) {
+                    return;
+                }
+                ended = attempt;
+                if (fate != Fate.SERVED && tried < tries) {
+                    time.schedule(1_000_000, this::send);
+                    return;
+                }
+                served += fate == Fate.SERVED ? 1 : 0;
+                counted.forEach(counts -> counts.add(fate, time.nanos() - sentAtNanos));
+                afterwards.run();
+            }
         }
     }
 }
