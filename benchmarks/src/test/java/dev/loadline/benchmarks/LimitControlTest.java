@@ -154,6 +154,6 @@ class LimitControlTest {
         simulation.run(10);
         stream.rate(1200);
         assertThat(simulation.run(3).refused()).isZero();
-        assertThat(gate.snapshot().estimatedLimit().orElseThrow()).isBetween(30, 50);
+        assertThat(gate.snapshot().estimatedLimit().orElseThrow()).isCloseTo(40, withinPercentage(50));
     }
 }

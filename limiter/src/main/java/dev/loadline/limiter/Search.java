@@ -174,7 +174,7 @@ final class Search {
         proven = likely < 1.2 * reach && (proven || knee.quantile(0.97) < 2 * reach);
 
         probing &= proven && shedding;
-        if (!reached && !shedding) {
+        if (!reached && !(shedding && proven)) {
             startRound(limit, reason, nowNanos);
         } else if (!proven) {
             explore(level, nowNanos);

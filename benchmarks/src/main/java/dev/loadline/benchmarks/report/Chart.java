@@ -80,7 +80,7 @@ public final class Chart {
     }
 
     private Chart named(String name, String colour) {
-        legend.append("<i style=\"background:" + colour + "\"></i>" + Html.escape(name));
+        legend.append("<span><i style=\"background:" + colour + "\"></i>" + Html.escape(name) + "</span>");
         return this;
     }
 

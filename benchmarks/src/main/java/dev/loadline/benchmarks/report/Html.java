@@ -13,7 +13,7 @@ public final class Html {
             td:first-child, th:first-child { padding-left: 0; text-align: left } th { padding-top: .8em }
             .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), 1fr)); gap: 1.5em }
             figure { margin: 0 } figcaption { font-weight: 600 } svg { width: 100%; font-size: 11px; fill: #566070 }
-            .legend { font-size: 13px; color: #566070 } .legend i { display: inline-block; width: .8em; height: .8em; margin: 0 .35em 0 .9em }
+            .legend { font-size: 13px; color: #566070 } .legend span { display: inline-block } .legend i { display: inline-block; width: .8em; height: .8em; margin: 0 .35em 0 .9em }
             """;
 
     private Html() {}
