@@ -23,26 +23,26 @@
     <dependency>
       <groupId>jakarta.servlet</groupId>
       <artifactId>jakarta.servlet-api</artifactId>
-      <version>6.0.0</version>
+      <version>6.1.0</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.tomcat.embed</groupId>
       <artifactId>tomcat-embed-core</artifactId>
       <version>10.1.63</version>
-      <scope>test</scope>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.eclipse.jetty.ee10</groupId>
       <artifactId>jetty-ee10-servlet</artifactId>
       <version>12.1.15</version>
-      <scope>test</scope>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.undertow</groupId>
       <artifactId>undertow-servlet</artifactId>
       <version>2.3.27.Final</version>
-      <scope>test</scope>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.loadline</groupId>
@@ -61,6 +61,15 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <executions>
+          <!-- The filter is compiled for Servlet 6.1. These containers run it on the 6.0 that Tomcat 10.1 brings. -->
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <classpathDependencyExcludes>
+                <exclude>jakarta.servlet:jakarta.servlet-api</exclude>
+              </classpathDependencyExcludes>
+            </configuration>
+          </execution>
           <!-- Tomcat 11 brings Servlet 6.1, so it cannot share a class path with the other containers. -->
           <execution>
             <id>tomcat-11</id>

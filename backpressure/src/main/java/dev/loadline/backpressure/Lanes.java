@@ -15,9 +15,12 @@ import org.jspecify.annotations.Nullable;
  * for as long as it alone fits.
  */
 final class Lanes {
-    /** Each priority has one lane for first tries and, below it, one for retries. */
-    private static final int COUNT = 2 * Priority.values().length;
+    /** Each priority has a lane for each standing of first tries and, below those, the same for retries. */
+    private static final int PER_PRIORITY = 2 * Fairness.STANDINGS;
 
+    private static final int COUNT = PER_PRIORITY * Priority.values().length;
+
+    private final Fairness[] fairness = new Fairness[Priority.values().length];
     private final Lane[] lanes = new Lane[COUNT];
     private final Limiter limiter;
     private int size;
@@ -35,13 +38,18 @@ final class Lanes {
 
     Lanes(int capacity, boolean adaptive, Limiter limiter) {
         this.limiter = limiter;
+        Arrays.setAll(fairness, priority -> new Fairness());
         Arrays.setAll(lanes, rank -> new Lane(new Depth(capacity, adaptive), new Backlog(limiter)));
     }
 
-    /** Zero is the most valuable. */
+    /** Counts the request, and gives it its rank. Zero is the most valuable. */
     @SuppressWarnings("EnumOrdinal") // Priorities are declared in order of value.
-    static int rank(RequestContext request) {
-        return 2 * request.priority().ordinal() + (request.attempt() > 1 ? 1 : 0);
+    int rank(RequestContext request, @Nullable String tenant, int kind, long nowNanos) {
+        int first = PER_PRIORITY * request.priority().ordinal() + (request.attempt() > 1 ? Fairness.STANDINGS : 0);
+        boolean shedding = isOverloaded(first + Fairness.ORDINARY);
+        int standing =
+                fairness[first / PER_PRIORITY].standing(tenant, kind, limiter.recentNanos(kind), shedding, nowNanos);
+        return first + (isOverloaded() || size > Depth.FEW ? standing : Fairness.ORDINARY);
     }
 
     int size() {
@@ -94,7 +102,7 @@ final class Lanes {
             if (!lane.waiters.isEmpty()) {
                 boolean newestFirst = lane.depth.isOverloaded()
                         ? !lane.depth.isShallow() || lane.waiters.size() > Depth.FEW
-                        : limitAdapts && rank > 0 && lane.backlog.isSwelling();
+                        : limitAdapts && rank >= PER_PRIORITY && lane.backlog.isSwelling();
                 return newestFirst ? lane.waiters.last() : lane.waiters.first();
             }
         }
@@ -114,6 +122,7 @@ final class Lanes {
 
     /** The ranks above this one had no use for the slot; nobody had for the share {@code idleness}. */
     void onGrant(int granted, double idleness) {
+        fairness[granted / PER_PRIORITY].onGrant();
         for (int rank = 0; rank < COUNT; rank++) {
             lanes[rank].depth.onGrant(rank < granted ? 1 : idleness);
             if (rank >= granted) {

@@ -15,6 +15,7 @@ import dev.loadline.limiter.Limiter;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -29,13 +30,16 @@ import org.jspecify.annotations.Nullable;
 public final class WaitQueue {
     private static final int ADAPTIVE_BOUND = 10_000;
     private static final int MOST_PATIENCES = 5;
+    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     private final Limiter limiter;
     private final Time time;
     private final @Nullable Duration maxWait;
     private final ReentrantLock lock = new ReentrantLock();
+    private final boolean adaptiveDepth;
     private final Lanes lanes;
     private final Faults faults = new Faults(WaitQueue.class, "A ticket's receiver");
+    private boolean ticking;
     private long arrivals;
     private long grantedAtNanos;
     private volatile int waiting;
@@ -52,7 +56,8 @@ public final class WaitQueue {
         this.maxWait = maxWait;
         this.grantedAtNanos = time.nanos();
         boolean noWait = maxWait != null && maxWait.isZero();
-        this.lanes = new Lanes(noWait ? 0 : requireNonNullElse(size, ADAPTIVE_BOUND), size == null && !noWait, limiter);
+        this.adaptiveDepth = size == null && !noWait;
+        this.lanes = new Lanes(noWait ? 0 : requireNonNullElse(size, ADAPTIVE_BOUND), adaptiveDepth, limiter);
     }
 
     /**
@@ -61,21 +66,33 @@ public final class WaitQueue {
      * @param kind see {@link Limiter#tryAcquire}
      */
     public Admission acquire(RequestContext request, int kind, Applicant applicant) {
-        if (waiting == 0 && !overloaded && !closed) {
+        boolean adapting = limiter.isAdapting();
+        if (waiting == 0 && !overloaded && !closed && !adapting) {
             Call slot = limiter.tryAcquire(kind);
             if (slot != null) {
                 return applicant.onGranted(slot, 0);
             }
         }
+        return acquireInTurn(request, kind, applicant, adapting);
+    }
+
+    private Admission acquireInTurn(RequestContext request, int kind, Applicant applicant, boolean adapting) {
+        ThreadUse threads = applicant.threads();
+        if (adapting && limiter.isStalled(kind, threads == null ? Integer.MAX_VALUE : threads.affordableHangs())) {
+            return applicant.onRefused(Reason.ROUTE_STALLED);
+        }
+        String tenant = applicant.tenant();
         Queue<Runnable> notices = new ArrayDeque<>();
         Waiter waiter;
         Call slot;
         Reason refusal;
         lock.lock();
         try {
-            waiter = new Waiter(this, applicant, request, kind, arrivals++, time.nanos());
+            long now = time.nanos();
+            waiter =
+                    new Waiter(this, applicant, request, kind, lanes.rank(request, tenant, kind, now), arrivals++, now);
             slot = closed || lanes.size() > 0 ? null : tryTakeSlot(waiter);
-            refusal = closed ? Reason.SHUTTING_DOWN : slot == null ? join(waiter, notices) : null;
+            refusal = closed ? Reason.SHUTTING_DOWN : slot == null ? join(waiter, threads, notices) : null;
             settle(notices);
         } finally {
             lock.unlock();
@@ -122,14 +139,14 @@ public final class WaitQueue {
     }
 
     /** Returns why the newcomer cannot wait, or null if it now does. */
-    private @Nullable Reason join(Waiter newcomer, Queue<Runnable> notices) {
+    private @Nullable Reason join(Waiter newcomer, @Nullable ThreadUse threads, Queue<Runnable> notices) {
         long now = newcomer.sinceNanos();
         lanes.update(now);
         long usefulNanos = usefulWaitNanos(newcomer);
         if (usefulNanos <= 0) {
             return Reason.DEADLINE_EXPIRED;
         }
-        if (lanes.size() >= lanes.capacity(newcomer.rank())) {
+        if (lanes.size() >= lanes.capacity(newcomer.rank()) || (threads != null && mustSpare(threads))) {
             Waiter victim = lanes.leastValuable();
             if (victim == null || victim.rank() <= newcomer.rank()) {
                 lanes.onTurnedAway(newcomer.rank(), now);
@@ -141,6 +158,17 @@ public final class WaitQueue {
         armTimer(newcomer);
         waiting = lanes.size();
         return null;
+    }
+
+    /**
+     * Waiters that took the last threads would leave critical requests and probes to wait unseen. But an experiment may only
+     * be riding out a pause, and then a moment in the container's queue is better than a refusal.
+     */
+    private boolean mustSpare(ThreadUse threads) {
+        if (!threads.isShort() || (threads.assumed() && !adaptiveDepth)) {
+            return false;
+        }
+        return limiter.isAdapting() ? overloaded || limiter.isSwamped(lanes.size()) : !threads.assumed();
     }
 
     /** Past this wait, not even the fastest call of its kind could meet the deadline. */
@@ -174,7 +202,11 @@ public final class WaitQueue {
             refuse(waiter, Reason.DEADLINE_EXPIRED, notices);
         } else if (allowedWaitNanos(waiter) <= 0) {
             refuse(waiter, Reason.QUEUE_TIMEOUT, notices);
-            lanes.onLastingOverload(waiter.rank(), time.nanos());
+            if (limiter.isProven()) {
+                lanes.onLastingOverload(waiter.rank(), time.nanos());
+            } else {
+                lanes.onRefusal(waiter.rank(), time.nanos());
+            }
         } else {
             armTimer(waiter);
         }
@@ -208,6 +240,11 @@ public final class WaitQueue {
                 last != null && lanes.size() > lanes.capacity(last.rank());
                 last = lanes.leastValuable()) {
             evict(last, notices);
+        }
+        if (lanes.size() > 0 && limiter.isAdapting() && !ticking) {
+            // If nothing ends and every thread is waiting, no other event would let the limit move.
+            ticking = true;
+            time.schedule(TICK_NANOS, () -> change(unused -> ticking = false));
         }
         if (overloaded != lanes.isOverloaded()) {
             overloaded = !overloaded;

@@ -22,6 +22,7 @@ final class Waiter implements Ticket {
     private final Applicant applicant;
     private final RequestContext request;
     private final int kind;
+    private final int rank;
     private final long arrival;
     private final long sinceNanos;
     private final AtomicReference<@Nullable Consumer<Decision>> receiver = new AtomicReference<>();
@@ -29,17 +30,25 @@ final class Waiter implements Ticket {
     private volatile @Nullable Decision decision;
     private Time.@Nullable Timer timer;
 
-    Waiter(WaitQueue queue, Applicant applicant, RequestContext request, int kind, long arrival, long sinceNanos) {
+    Waiter(
+            WaitQueue queue,
+            Applicant applicant,
+            RequestContext request,
+            int kind,
+            int rank,
+            long arrival,
+            long sinceNanos) {
         this.queue = queue;
         this.applicant = applicant;
         this.request = request;
         this.kind = kind;
+        this.rank = rank;
         this.arrival = arrival;
         this.sinceNanos = sinceNanos;
     }
 
     int rank() {
-        return Lanes.rank(request);
+        return rank;
     }
 
     int kind() {

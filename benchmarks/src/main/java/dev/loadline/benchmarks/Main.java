@@ -1,20 +1,35 @@
 package dev.loadline.benchmarks;
 
+import dev.loadline.benchmarks.bench.BenchCommand;
 import dev.loadline.benchmarks.demo.DemoCommand;
+import dev.loadline.benchmarks.load.LoadCommand;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import picocli.CommandLine;
 
 /** The commands of the {@code loadline} script that run Java. */
-@CommandLine.Command(name = "loadline", subcommands = DemoCommand.class)
+@CommandLine.Command(
+        name = "loadline",
+        subcommands = {DemoCommand.class, LoadCommand.class, BenchCommand.class})
 public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        System.exit(new CommandLine(new Main())
+        System.exit(run(args));
+    }
+
+    /** Returns the exit code. */
+    public static int run(String... args) {
+        return new CommandLine(new Main())
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    command.getErr().println("loadline " + command.getCommandName() + ": " + failure);
-                    return 1;
+                    boolean badInput =
+                            failure instanceof IllegalArgumentException || failure instanceof UncheckedIOException;
+                    command.getErr()
+                            .println("loadline " + command.getCommandName() + ": "
+                                    + (badInput ? failure.getMessage() : failure));
+                    return badInput || failure instanceof IOException ? 2 : 1;
                 })
-                .execute(args));
+                .execute(args);
     }
 }

@@ -44,7 +44,7 @@ class ArchitectureTest {
                 .whereLayer("shedding")
                 .mayOnlyAccessLayers("core", "limiter", "backpressure")
                 .whereLayer("servlet")
-                .mayOnlyAccessLayers("core", "shedding")
+                .mayOnlyAccessLayers("core", "backpressure", "shedding")
                 .whereLayer("netty")
                 .mayOnlyAccessLayers("core", "shedding")
                 .check(PRODUCT);

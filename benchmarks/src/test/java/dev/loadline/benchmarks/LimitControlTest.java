@@ -19,6 +19,7 @@ import dev.loadline.shedding.Mode;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The production gate, with no settings, against modelled services on virtual time. */
@@ -72,9 +73,8 @@ class LimitControlTest {
 
     @Test
     void throughputReturnsAfterAnOutageAndALimitAtItsCeilingStays() {
-        gate = simulation.protect(Gate.builder().minLimit(2).maxLimit(200));
-        Simulation.Stream stream =
-                stream(Service.unlimited(time), 100).deadline(ofMillis(500)).rate(1800);
+        gate = simulation.protect(Gate.builder().minLimit(2).maxLimit(200).defaultDeadline(ofMillis(500)));
+        Simulation.Stream stream = stream(Service.unlimited(time), 100).rate(1800);
         simulation.run(20);
         assertThat(gate.snapshot().limit()).hasValue(200);
         stream.millis(900);
@@ -96,8 +96,8 @@ class LimitControlTest {
 
     @Test
     void whenEveryCallTimesOutTheLimitFallsButSomeStillPass() {
-        gate = simulation.protect(Gate.builder().minLimit(3));
-        stream(Service.unlimited(time), 400).deadline(ofMillis(200)).rate(200);
+        gate = simulation.protect(Gate.builder().minLimit(3).defaultDeadline(ofMillis(200)));
+        stream(Service.unlimited(time), 400).rate(200);
         simulation.run(20);
         assertThat(meanLimit(10)).isEqualTo(3);
         assertThat(simulation.run(10).count(Fate.FAILED)).isGreaterThan(50);
@@ -155,5 +155,36 @@ class LimitControlTest {
         stream.rate(1200);
         assertThat(simulation.run(3).refused()).isZero();
         assertThat(gate.snapshot().estimatedLimit().orElseThrow()).isCloseTo(40, withinPercentage(50));
+    }
+
+    @Test
+    void callersShortDeadlinesAreNoEvidenceAgainstTheService() {
+        stream(Service.unlimited(time), 50).deadline(ofMillis(30)).rate(200);
+        Simulation.Stream patient = stream(Service.unlimited(time), 50).rate(100);
+        simulation.run(60);
+        assertThat(patient.counts().millis(Fate.SERVED, 100)).isLessThan(66);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "default, 2, 30",
+        "default, 50, 30",
+        "default, 2000, 0.02",
+        "upload, 2, 30",
+        "upload, 50, 30",
+        "upload, 2000, 0.02"
+    })
+    void longCallsThatUseNothingDoNotHoldUpQuickOnes(String route, double perSecond, double seconds) {
+        Simulation.Stream quick = stream(Service.unlimited(time), 10).rate(200);
+        Simulation.Stream slow =
+                simulation.stream(REQUEST.withRoute(route), Service.unlimited(time), 10_000, Spread.MILD);
+        simulation.run(20);
+        slow.rate(perSecond);
+        simulation.run(seconds);
+        Counts during = quick.counts();
+        slow.rate(0);
+        simulation.run(30);
+        assertThat(during.plus(quick.counts()).share(Fate.SERVED)).isEqualTo(1);
+        assertThat(during.plus(quick.counts()).millis(Fate.SERVED, 99)).isLessThan(50);
     }
 }

@@ -10,6 +10,10 @@ public enum Reason {
     EVICTED,
     /** Waited as long as anyone may. */
     QUEUE_TIMEOUT,
+    /** The route's calls have stopped ending, while other routes go on. */
+    ROUTE_STALLED,
+    /** The server is too busy to take requests up in time. */
+    SERVER_BUSY,
     /** The deadline has passed, or would before the work could end. */
     DEADLINE_EXPIRED,
     /** Too many long-lived streams are open. */

@@ -48,7 +48,7 @@ public final class Settings {
         List<String> problems = new ArrayList<>();
         new TreeMap<>(values).forEach((key, value) -> {
             try {
-                apply(key.strip(), value.strip());
+                apply(key.strip(), value.strip().replaceFirst("[\\s,]+$", ""));
             } catch (IllegalArgumentException e) {
                 problems.add(key.strip() + "=" + value.strip() + ": " + e.getMessage());
             }
@@ -66,7 +66,7 @@ public final class Settings {
         keys.forEach((declared, setter) -> spelled.put(declared.replace(NAME, name), setter));
         BiConsumer<String, String> setter = spelled.get(key);
         if (setter == null) {
-            throw new IllegalArgumentException("unknown key; did you mean " + nearest(key, spelled.keySet()) + "?");
+            throw new IllegalArgumentException("unknown key" + suggestion(key, spelled.keySet()));
         }
         setter.accept(name, value);
     }
@@ -151,11 +151,17 @@ public final class Settings {
 
     private static IllegalArgumentException notOneOf(String value, List<String> choices) {
         return new IllegalArgumentException(
-                "expected one of " + String.join(", ", choices) + "; did you mean " + nearest(value, choices) + "?");
+                "expected one of " + String.join(", ", choices) + suggestion(value, choices));
     }
 
-    private static String nearest(String typed, Collection<String> valid) {
-        return Collections.min(valid, Comparator.comparingInt(candidate -> editDistance(typed, candidate)));
+    /** Names the nearest valid spelling, unless a single word is too far from all of them to be a slip. */
+    private static String suggestion(String typed, Collection<String> valid) {
+        String nearest = Collections.min(
+                valid,
+                Comparator.comparingInt(
+                        candidate -> typed.endsWith("." + candidate) ? 0 : editDistance(typed, candidate)));
+        boolean plausible = typed.contains(".") || editDistance(typed, nearest) <= Math.max(2, typed.length() / 2);
+        return plausible ? "; did you mean " + nearest + "?" : "";
     }
 
     /** Levenshtein distance, ignoring letter case. */

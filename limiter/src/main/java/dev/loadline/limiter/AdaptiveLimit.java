@@ -16,6 +16,7 @@ final class AdaptiveLimit implements Limit {
     private final int min;
     private final int max;
     private final Watch watch = new Watch();
+    private final Stalls stalls = new Stalls();
     private final Moments latency = new Moments();
     private @Nullable Search search;
 
@@ -24,6 +25,10 @@ final class AdaptiveLimit implements Limit {
 
     private boolean shedding;
     private int inFlight;
+
+    /** Calls that never end must not wedge the gate. This lets one past them, which shows whether the service is back. */
+    private int trialLimit;
+
     private long lastFullNanos;
     private long lastMovementNanos;
 
@@ -37,7 +42,7 @@ final class AdaptiveLimit implements Limit {
 
     @Override
     public int current() {
-        return search == null ? max : search.limit();
+        return search == null ? max : (int) Math.min(max, (long) Math.max(search.limit(), trialLimit) + stalls.aside());
     }
 
     @Override
@@ -47,16 +52,33 @@ final class AdaptiveLimit implements Limit {
 
     @Override
     public boolean needsEveryCall() {
-        return search != null;
+        return search != null || stalls.aside() > 0;
+    }
+
+    /** Whether calls have been seen to slow down, and not only to grow in number. */
+    boolean isSlowed() {
+        return search != null && search.isSlowed();
+    }
+
+    boolean refuses(Kind kind, int affordable, long nowNanos) {
+        return stalls.refuses(kind, affordable, nowNanos);
     }
 
     @Override
     public String reason() {
-        return search == null ? "it is no longer reached" : search.reason();
+        return search == null
+                ? "it is no longer reached"
+                : trialLimit > 0 ? "nothing is ending, so one more call may try" : search.reason();
     }
 
     @Override
     public void onStart(Call call) {
+        trialLimit = 0;
+        stalls.onStart(call);
+        if (call.isAside()) {
+            return;
+        }
+        call.discount(stalls.aside());
         inFlight = call.inFlight();
         lastMovementNanos = call.startNanos();
         if (search == null) {
@@ -69,6 +91,12 @@ final class AdaptiveLimit implements Limit {
 
     @Override
     public void onEnd(Call call) {
+
+        trialLimit = 0;
+        stalls.onEnd(call);
+        if (call.isAside()) {
+            return;
+        }
         lastMovementNanos = call.endNanos();
         latency.add((double) call.latencyNanos(call.endNanos()), 32);
         if (search == null) {
@@ -86,12 +114,13 @@ final class AdaptiveLimit implements Limit {
 
     @Override
     public void onFull(long nowNanos, int inFlight) {
-        this.inFlight = inFlight;
+        this.inFlight = inFlight - stalls.aside();
         onReached(nowNanos);
         advance(nowNanos);
-        if (search != null && nowNanos - lastMovementNanos > patienceNanos()) {
+        if (search != null
+                && nowNanos - lastMovementNanos > (search.isProven() ? patienceNanos() : 2 * watch.usualNanos())) {
             lastMovementNanos = nowNanos;
-            search.letOneThrough(inFlight);
+            trialLimit = this.inFlight + 1;
         }
     }
 
@@ -108,6 +137,13 @@ final class AdaptiveLimit implements Limit {
     }
 
     private void advance(long nowNanos) {
+        boolean proven = search != null && search.isProven();
+        int setAside = stalls.scan(search == null ? !watch.isCrowd(inFlight + stalls.aside()) : proven, nowNanos);
+        if (!proven && 4 * setAside > inFlight) {
+            // Those calls explain the crowd.
+            search = null;
+        }
+        inFlight = Math.max(0, inFlight - setAside);
         if (search == null) {
             Watch.Suspicion suspicion = watch.check(nowNanos, inFlight);
             if (suspicion != null) {

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 public final class Call {
     private final Kind kind;
     private final long startNanos;
-    private final int inFlight;
+    private int inFlight;
+    private boolean aside;
     private long endNanos;
     private @Nullable Outcome outcome;
 
@@ -15,6 +16,20 @@ public final class Call {
         this.kind = kind;
         this.startNanos = startNanos;
         this.inFlight = inFlight;
+    }
+
+    void setAside() {
+        aside = true;
+    }
+
+    /** See {@link Stalls}. */
+    boolean isAside() {
+        return aside;
+    }
+
+    /** Leaves calls that are set aside out of the crowd that this one met. */
+    void discount(int aside) {
+        inFlight = Math.max(1, inFlight - aside);
     }
 
     void end(long nowNanos, Outcome outcome) {

@@ -35,6 +35,9 @@ final class Cohort {
     /** Moves the oldest member into the measurement and returns it, if its latency is known well enough. */
     @Nullable
     Call measureNext(Measurement into, long nowNanos) {
+        while (!pending.isEmpty() && pending.element().isAside()) {
+            pending.remove();
+        }
         Call call = pending.peek();
         if (call == null || (call.outcome() == null && !isStraggler(call, nowNanos, into))) {
             return null;

@@ -18,12 +18,23 @@ final class Kind {
 
     int seen;
 
+    // Kept by Stalls.
+    int running;
+    boolean stalled;
+    long silentSinceNanos;
+    long triedAtNanos;
+
     private final Moments recent = new Moments();
     private double fastest;
 
     void onEnd(double nanos) {
         recent.add(nanos, MEMORY_CALLS);
         fastest = recent.count() == 1 ? nanos : Math.min(nanos, fastest + (nanos - fastest) / 256);
+    }
+
+    void forget() {
+        usual.moments().fade(0);
+        recent.fade(0);
     }
 
     boolean isKnown() {
@@ -35,6 +46,11 @@ final class Kind {
         double margin =
                 Math.min(usual.mean() / 2, usual.mean() / 4 + usual.moments().deviation());
         return (long) (usual.mean() + Math.max(margin, (double) HARMLESS_NANOS));
+    }
+
+    /** Zero if unknown. */
+    double recentNanos() {
+        return recent.mean();
     }
 
     /** About the least that a call needs; zero if unknown. */

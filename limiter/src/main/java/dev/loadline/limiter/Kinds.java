@@ -22,8 +22,8 @@ final class Kinds {
         return kind.seen == CALLS_TO_STAND_ALONE || byLastUse.size() < MOST / 4 ? kind : rare;
     }
 
-    long fastestNanos(int id) {
-        Kind kind = byLastUse.get(id);
-        return kind == null ? 0 : kind.fastestNanos();
+    /** The kind, without counting a call. */
+    Kind find(int id) {
+        return byLastUse.getOrDefault(id, rare);
     }
 }

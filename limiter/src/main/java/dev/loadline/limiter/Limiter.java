@@ -8,6 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Limiter {
     private static final int SAMPLES_PER_ADJUSTMENT = 64;
     private static final long LEAST_SAMPLE_GAP_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
-    private static final int SPARSEST_MASK = 255;
+    private static final int SPARSEST_MASK = 1023;
     private static final int MEMORY_CALLS = 256;
     private static final long LEAST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long MOST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(120);
@@ -32,6 +33,7 @@ public final class Limiter {
     private final Consumer<LimitChange> listener;
     private final AtomicInteger inFlight = new AtomicInteger();
     private final ReentrantLock lock = new ReentrantLock();
+    private final Demand demand;
     private final Kinds kinds = new Kinds();
     private final Moments latency = new Moments();
     private final Faults faults = new Faults(Limiter.class, "The limit algorithm");
@@ -57,6 +59,7 @@ public final class Limiter {
         this.current = Math.max(1, limit.current());
         this.proven = limit.isProven();
         this.adjustedAtNanos = time.nanos();
+        this.demand = new Demand(adjustedAtNanos);
     }
 
     /**
@@ -88,12 +91,14 @@ public final class Limiter {
         lock.lock();
         try {
             call.end(time.nanos(), outcome);
-            if (outcome != Outcome.IGNORED) {
+            if (outcome != Outcome.IGNORED && !call.isAside()) {
                 double nanos = (double) call.latencyNanos(call.endNanos());
                 call.kind().onEnd(nanos);
                 latency.add(nanos, MEMORY_CALLS);
                 meanNanos = latency.mean();
-                variability = latency.variability();
+                // Calls that queue inside the service look more alike than they are, so a high reading fades slowly.
+                double remembered = variability;
+                variability = Math.max(latency.variability(), 0.998 * remembered);
             }
             tell(() -> limit.onEnd(call));
         } finally {
@@ -115,6 +120,7 @@ public final class Limiter {
         lock.lock();
         try {
             Call call = new Call(kinds.count(kind), time.nanos(), running);
+            demand.add(sampleMask + 1, call.startNanos());
             adjustSampling(call.startNanos());
             tell(() -> limit.onStart(call));
             return call;
@@ -197,10 +203,38 @@ public final class Limiter {
 
     /** About the least time that a call of this kind needs; zero if unknown. */
     public long fastestNanos(int kind) {
+        return locked(() -> kinds.find(kind).fastestNanos());
+    }
 
+    /** How long calls of this kind have lately taken; zero if unknown. */
+    public double recentNanos(int kind) {
+        return locked(() -> kinds.find(kind).recentNanos());
+    }
+
+    /** How long calls of any kind have lately taken. */
+    public long meanNanos() {
+        return (long) meanNanos;
+    }
+
+    /** Whether this kind's calls have stopped ending while others go on, so that one more would only hang too.
+     *
+     * @param mostHung how many such calls can be afforded
+     */
+    public boolean isStalled(int kind, int mostHung) {
+        return limit instanceof AdaptiveLimit adaptive
+                && locked(() -> adaptive.refuses(kinds.find(kind), mostHung, time.nanos()));
+    }
+
+    /** Whether more calls are coming than usual, and they have slowed down. Neither a pause nor a slower dependency does both. */
+    public boolean isSwamped(int waiting) {
+        return limit instanceof AdaptiveLimit adaptive
+                && locked(() -> adaptive.isSlowed() && demand.isUp(waiting, time.nanos()));
+    }
+
+    private <T> T locked(Supplier<T> read) {
         lock.lock();
         try {
-            return kinds.fastestNanos(kind);
+            return read.get();
         } finally {
             lock.unlock();
         }

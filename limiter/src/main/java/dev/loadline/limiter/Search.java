@@ -13,6 +13,7 @@ final class Search {
 
     private static final int LEAST_ROUND_CALLS = 6;
     private static final int MOST_ROUND_CALLS = 4096;
+    private static final double SATURATED = 0.9;
     private static final double LARGEST_ERROR = 0.25;
     private static final double LONGEST_STEP = 4;
     private static final int MOST_REST_PER_PROBE = 8;
@@ -29,6 +30,9 @@ final class Search {
     private long roundStartNanos;
     private boolean filling;
     private boolean reached;
+
+    /** In this round the limit was reached, but the latest call found room to spare. */
+    private boolean emptied;
 
     private int limit;
     private String reason = "";
@@ -58,12 +62,14 @@ final class Search {
         this.suspects = watch.takeSuspects(inFlight);
         this.knee = new Knee(watch.usualConcurrency(), watch.isSettled(), watch.usualError());
         this.reach = inFlight;
+        this.retreated = suspicion != Watch.Suspicion.SURGE;
         double first = switch (suspicion) {
             case LATE -> nearUsual();
             case SURGE -> inFlight;
             case TIMEOUTS, PINNED -> inFlight / 2.0;
         };
         startRound(first, suspicion.text, nowNanos);
+        reached = true;
     }
 
     /** Well below the crowd, but with room for more than the usual. */
@@ -79,6 +85,10 @@ final class Search {
         return reason;
     }
 
+    boolean isSlowed() {
+        return proven || (retreated && !climbed);
+    }
+
     boolean isProven() {
         return proven;
     }
@@ -86,6 +96,7 @@ final class Search {
     /** Calls that rush in when the limit is raised start in a smaller crowd than they run in, so they do not count. */
     void onStart(Call call) {
         reached |= call.inFlight() >= limit;
+        emptied = reached && call.inFlight() < limit * SATURATED * SATURATED;
         filling &= call.inFlight() < limit
                 && call.startNanos() - roundStartNanos < call.kind().usual.mean() / 4;
         if (!filling) {
@@ -100,11 +111,6 @@ final class Search {
         }
     }
 
-    /** Calls that never end must not wedge the gate. A trickle gets past them, and shows when the service is back. */
-    void letOneThrough(int inFlight) {
-        set(inFlight + 1.0, "nothing is ending, so one more call may try");
-    }
-
     void advance(long nowNanos, boolean shedding) {
         boolean begun = shedding && !this.shedding;
         this.shedding = shedding;
@@ -115,9 +121,12 @@ final class Search {
             if (suspects.measureAll(suspected, nowNanos)) {
                 suspects = null;
                 judgeSuspects(nowNanos);
-            } else if (limit >= reach && !retreated && suspects.isRunningLate(nowNanos)) {
+            } else if (!retreated && suspects.isRunningLate(nowNanos)) {
                 retreated = true;
                 startRound(nearUsual(), Watch.Suspicion.LATE.text, nowNanos);
+            } else if (!retreated && reached && nowNanos - roundStartNanos > 3 * watch.usualNanos()) {
+                // The newcomers are of a slow kind, and not late. Quick calls must not wait behind them for a verdict.
+                startRound(LONGEST_STEP * limit, "nothing is running late", nowNanos);
             }
             return;
         }
@@ -137,7 +146,7 @@ final class Search {
         }
         double error = Math.hypot(suspected.error(), 0.1 + 0.1 * Math.abs(suspected.slowdown()));
         knee.learnFromSuspects(suspected.concurrency().mean(), suspected.slowdown(), error);
-        if (limit >= reach && !retreated && suspected.slowdown() < 0.15 + suspected.error()) {
+        if (!retreated && suspected.slowdown() < 0.15 + suspected.error()) {
             climb(nowNanos);
         }
     }
@@ -165,6 +174,11 @@ final class Search {
             startRound(Math.min(level, limit) / 2, "calls are timing out", nowNanos);
             return;
         }
+        if (!shedding && level < SATURATED * limit) {
+            // Demand set the concurrency, and not the limit, so the round shows no cause. The limit is only in the way.
+            startRound(emptied ? Math.ceil(1.5 * limit) : limit, emptied ? "it is seldom reached" : reason, nowNanos);
+            return;
+        }
         knee.learn(level, round.slowdown(), round.error());
         round.teachProportions(nowNanos);
         lastSlowdown = round.slowdown();
@@ -174,7 +188,7 @@ final class Search {
         proven = likely < 1.2 * reach && (proven || knee.quantile(0.97) < 2 * reach);
 
         probing &= proven && shedding;
-        if (!reached && !(shedding && proven)) {
+        if (!reached && !proven) {
             startRound(limit, reason, nowNanos);
         } else if (!proven) {
             explore(level, nowNanos);
@@ -199,7 +213,9 @@ final class Search {
 
     /** A round far beyond the knee is slow and costly, so long steps need good grounds. */
     private void climb(long nowNanos) {
-        boolean grounded = knee.quantile(0.25) > 1.5 * limit && (climbed || lastSlowdown < 2 * lastError + 0.15);
+        boolean unmoved = lastError < 0.1 && Math.abs(lastSlowdown - suspected.slowdown()) < 0.15;
+        boolean grounded =
+                knee.quantile(0.25) > 1.5 * limit && (climbed || unmoved || lastSlowdown < 2 * lastError + 0.15);
         double step = grounded ? LONGEST_STEP : 1.5;
         climbed = true;
         startRound(Math.ceil(step * limit), "latency did not follow it", nowNanos);
@@ -237,6 +253,7 @@ final class Search {
         int before = limit;
         set(level, why);
         reached = false;
+        emptied = false;
         filling = before > 0 && limit > before;
         if (limit != before) {
             cohort = new Cohort();

@@ -37,11 +37,20 @@ final class Watch {
     private final Cohort cohort = new Cohort();
     private final Queue<Due> dues = new PriorityQueue<>((a, b) -> Long.signum(a.nanos - b.nanos));
     private final Usual concurrency = new Usual();
+    private final Moments latency = new Moments();
     private final Moments variability = new Moments();
     private Measurement block = new Measurement();
+    /** As {@link Kind#lateness}, over all kinds. */
+    private int lateness;
+
     private double cleared;
     private int pinnedBlocks;
     private double testedPin;
+
+    /** Over calls of all kinds. */
+    long usualNanos() {
+        return Math.max(Kind.HARMLESS_NANOS, (long) latency.mean());
+    }
 
     double usualConcurrency() {
         return concurrency.mean();
@@ -64,6 +73,7 @@ final class Watch {
     Cohort takeSuspects(int inFlight) {
         dues.forEach(due -> due.call.kind().lateness = 0);
         dues.clear();
+        lateness = 0;
         block = new Measurement();
         return cohort.takeNewest(Math.max(BLOCK / 2, Math.min(16 * BLOCK, inFlight / 4)));
     }
@@ -88,7 +98,7 @@ final class Watch {
     void onStart(Call call) {
         cohort.add(call);
         Kind kind = call.kind();
-        if (kind.usual.moments().count() >= 2 * BLOCK && dues.size() < MOST_TIMED) {
+        if (kind.isKnown() && (kind.usual.moments().count() >= 2 * BLOCK || isSettled()) && dues.size() < MOST_TIMED) {
             dues.add(new Due(call.startNanos() + kind.lateNanos(), call));
         }
     }
@@ -125,7 +135,8 @@ final class Watch {
             Kind kind = due.call.kind();
             boolean late = due.call.outcome() == null || due.call.endNanos() - due.nanos > 0;
             kind.lateness = Math.max(0, Math.min(LATE_STREAK, kind.lateness + (late ? 1 : -2)));
-            streak |= kind.lateness == LATE_STREAK;
+            lateness = Math.max(0, Math.min(2 * LATE_STREAK, lateness + (late ? 1 : -2)));
+            streak |= (kind.lateness == LATE_STREAK || lateness == 2 * LATE_STREAK) && !due.call.isAside();
         }
         return streak;
     }
@@ -141,6 +152,7 @@ final class Watch {
                 && isCrowd(inFlight)) {
             return Suspicion.LATE;
         }
+        latency.add(block.meanNanos(), 32);
         variability.add(block.count() * block.error() * block.error(), 32);
         // A slow start must not become the baseline, so a clear improvement is believed quickly.
         boolean recovered = -slowdown > Math.max(Math.log(2), 3.5 * block.error());
@@ -153,7 +165,7 @@ final class Watch {
      * Beyond both Poisson noise and the swings that this service usually has. A steady climb would pass for a swing,
      * so those count only up to what a busy but healthy queue can reach.
      */
-    private boolean isCrowd(int inFlight) {
+    boolean isCrowd(int inFlight) {
         Moments usual = concurrency.moments();
         double longestSwing = 40 * (1 + variability.mean());
         double swing =

@@ -17,6 +17,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.http.HttpChunkedInput;
 import io.netty.util.AttributeKey;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,14 +67,15 @@ final class ChannelExchange implements Exchange {
     private boolean gone;
 
     /** {@code onProgress} is run, as a task of its own, when held messages may be able to move. */
-    ChannelExchange(Gate gate, ChannelHandlerContext ctx, Framing framing, Object head, Runnable onProgress) {
+    ChannelExchange(
+            Gate gate, ChannelHandlerContext ctx, Framing framing, Object head, long queuedNanos, Runnable onProgress) {
         this.gate = gate;
         this.ctx = ctx;
         this.framing = framing;
         this.onProgress = onProgress;
         this.multiplexed = Framing.isStream(ctx.channel());
         this.closeAfterRefusal = !multiplexed && !framing.keepsAlive(head);
-        NettyInbound request = framing.request(head, ctx.channel());
+        NettyInbound request = framing.request(head, ctx.channel(), queuedNanos);
         this.method = request.method();
         Admission admission = gate.admit(request);
         if (admission instanceof Ticket place) {
@@ -125,7 +127,7 @@ final class ChannelExchange implements Exchange {
         if (state == State.REFUSED) {
             inbox.discard();
         } else {
-            try (RequestContext.Scope scope = context().enter()) {
+            try (RequestContext.Scope scope = gate.enter(permit())) {
                 inbox.forward();
             }
         }
@@ -164,7 +166,7 @@ final class ChannelExchange implements Exchange {
             if (status == 0 && (code >= 200 || code == 101)) {
                 onResponseHead(code, framing.contentType(message));
             }
-            if (state == State.RUNNING && status != 0 && framing.endsMessage(message)) {
+            if (state == State.RUNNING && status != 0 && framing.endsMessage(message) && !endsWhenWritten(message)) {
                 state = State.ANSWERED;
                 release(Outcome.ofStatus(status));
             }
@@ -174,6 +176,19 @@ final class ChannelExchange implements Exchange {
             release(Outcome.ofStatus(Math.max(status, framing.status(message))));
         }
         return state != State.OVERRULED;
+    }
+
+    /** A stream's whole body can come as one message, which is then written for as long as it lasts. */
+    boolean endsWhenWritten(Object message) {
+        return stream && message instanceof HttpChunkedInput;
+    }
+
+    void onStreamEnded() {
+        if (ctx.channel().isActive()) {
+            state = State.ANSWERED;
+        }
+        release(Outcome.SUCCESS);
+        ctx.executor().execute(onProgress);
     }
 
     private void onResponseHead(int code, @Nullable String contentType) {

@@ -26,7 +26,7 @@ interface Framing {
         return channel.parent() != null && !(channel.parent() instanceof ServerChannel);
     }
 
-    NettyInbound request(Object head, Channel channel);
+    NettyInbound request(Object head, Channel channel, long queuedNanos);
 
     /** Whether the connection can carry another request after this one is refused. */
     boolean keepsAlive(Object head);

@@ -38,13 +38,14 @@ enum Http2Frames implements Framing {
     }
 
     @Override
-    public NettyInbound request(Object head, Channel channel) {
+    public NettyInbound request(Object head, Channel channel, long queuedNanos) {
         Http2Headers headers = ((Http2HeadersFrame) head).headers();
         return new NettyInbound(
                 headers.method().toString(),
                 Objects.toString(headers.path(), ""),
                 name -> headers.getAll(name.toLowerCase(Locale.ROOT)),
-                channel);
+                channel,
+                queuedNanos);
     }
 
     @Override

@@ -23,13 +23,14 @@ enum HttpObjects implements Framing {
     INSTANCE;
 
     @Override
-    public NettyInbound request(Object head, Channel channel) {
+    public NettyInbound request(Object head, Channel channel, long queuedNanos) {
         HttpRequest request = (HttpRequest) head;
         return new NettyInbound(
                 request.method().name(),
                 request.uri(),
                 name -> request.headers().contains(name) ? request.headers().getAll(name) : List.of(),
-                channel);
+                channel,
+                queuedNanos);
     }
 
     @Override

@@ -47,6 +47,8 @@ final class Inbox {
     }
 
     void forward() {
+        // While paused, the handler could not turn reading off, since it would be off already.
+        setPaused(false);
         readWanted = false;
         ctx.fireChannelRead(take());
     }
@@ -67,7 +69,10 @@ final class Inbox {
 
     /** Pauses while anything is held, and otherwise restores reading as the application had it. */
     void updatePause() {
-        boolean pause = !messages.isEmpty();
+        setPaused(!messages.isEmpty());
+    }
+
+    private void setPaused(boolean pause) {
         if (pause == paused) {
             return;
         }

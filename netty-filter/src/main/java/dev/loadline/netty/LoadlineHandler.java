@@ -9,9 +9,11 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.util.ReferenceCountUtil;
+import io.netty.util.concurrent.EventExecutor;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +31,7 @@ public final class LoadlineHandler extends ChannelDuplexHandler {
     private static final AtomicBoolean MISPLACEMENT_LOGGED = new AtomicBoolean();
 
     private final Gate gate;
+    private final ToLongFunction<EventExecutor> lag;
     private @Nullable Inbox inbox;
     private @Nullable ChannelExchange exchange;
     private boolean pumping;
@@ -38,7 +41,12 @@ public final class LoadlineHandler extends ChannelDuplexHandler {
     private boolean inputShutdownHeld;
 
     public LoadlineHandler(Gate gate) {
+        this(gate, LoopLag::waitedNanos);
+    }
+
+    LoadlineHandler(Gate gate, ToLongFunction<EventExecutor> lag) {
         this.gate = requireNonNull(gate);
+        this.lag = lag;
     }
 
     @Override
@@ -74,7 +82,12 @@ public final class LoadlineHandler extends ChannelDuplexHandler {
             promise.tryFailure(new ClosedChannelException());
             return;
         }
-        ctx.write(message, promise);
+        if (exchange != null && exchange.endsWhenWritten(message)) {
+            ChannelExchange streaming = exchange;
+            ctx.write(message, promise.unvoid()).addListener(written -> streaming.onStreamEnded());
+        } else {
+            ctx.write(message, promise);
+        }
         if (!pumping && inbox().peek() != null) {
             // As a task, so that the handler has finished with this response before it gets the next request.
             ctx.executor().execute(() -> resume(ctx));
@@ -194,7 +207,7 @@ public final class LoadlineHandler extends ChannelDuplexHandler {
                 || !ctx.channel().isWritable()) {
             return false;
         }
-        exchange = new ChannelExchange(gate, ctx, framing, message, () -> resume(ctx));
+        exchange = new ChannelExchange(gate, ctx, framing, message, lag.applyAsLong(ctx.executor()), () -> resume(ctx));
         return true;
     }
 

@@ -11,7 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A Netty request, as the gate reads it. */
 record NettyInbound(
-        String method, String target, Function<String, List<? extends CharSequence>> headers, Channel channel)
+        String method,
+        String target,
+        Function<String, List<? extends CharSequence>> headers,
+        Channel channel,
+        long queuedNanos)
         implements InboundRequest {
     private static final Pattern SCHEME_AND_HOST = Pattern.compile("^[a-zA-Z]+://[^/?#]*");
 

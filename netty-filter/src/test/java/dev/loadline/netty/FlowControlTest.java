@@ -10,15 +10,22 @@ import dev.loadline.core.RequestContext;
 import dev.loadline.shedding.Gate;
 import dev.loadline.testkit.VirtualTime;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.DefaultHttpRequest;
+import io.netty.handler.codec.http.DefaultHttpResponse;
+import io.netty.handler.codec.http.HttpChunkedInput;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.stream.ChunkedStream;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
@@ -136,5 +143,45 @@ class FlowControlTest {
         channel.runPendingTasks();
         assertThat(channel.inboundMessages()).isEmpty();
         assertThat(gate.snapshot().inFlight()).isZero();
+    }
+
+    @Test
+    void aHandlerCanStopReadingThoughItsRequestHadToWait() {
+        channel.pipeline().addLast(new ChannelInboundHandlerAdapter() {
+            @Override
+            public void channelRead(ChannelHandlerContext ctx, Object message) {
+                ctx.channel().config().setAutoRead(false);
+                ctx.fireChannelRead(message);
+            }
+        });
+        Permit busy = occupy();
+        channel.writeInbound(head(), chunk(1));
+        busy.release(Outcome.SUCCESS);
+        channel.runPendingTasks();
+        assertThat(channel.inboundMessages()).hasSize(2);
+        assertThat(channel.config().isAutoRead()).isFalse();
+    }
+
+    @Test
+    void anEventStreamWrittenAsOneInputCountsUntilItIsWritten() {
+        channel.writeInbound(head(), LastHttpContent.EMPTY_LAST_CONTENT);
+        HttpResponse response = new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK);
+        response.headers().set("Content-Type", "text/event-stream");
+        channel.write(response);
+        channel.write(new HttpChunkedInput(new ChunkedStream(InputStream.nullInputStream())));
+        assertThat(gate.snapshot().openStreams()).isEqualTo(1);
+        channel.flush();
+        assertThat(gate.snapshot().openStreams()).isZero();
+    }
+
+    @Test
+    void loopLagIsThisPassSoFarAndHalfOfTheLastUnlessTheLoopIdled() {
+        LoopLag lag = new LoopLag();
+        assertThat(lag.onRequest(task -> {}, 1000)).isZero();
+        assertThat(lag.onRequest(task -> {}, 1060)).isEqualTo(60);
+        lag.onPassEnd(1100);
+        assertThat(lag.onRequest(task -> {}, 1100)).isEqualTo(50);
+        lag.onPassEnd(1200);
+        assertThat(lag.onRequest(task -> {}, 2000)).isZero();
     }
 }

@@ -61,9 +61,9 @@ class Http2Test extends ServerFixture {
                         new Http2MultiplexHandler(NettyServer.initializer(stream -> {
                             stream.addLast(new Http2StreamFrameToHttpObjectCodec(true));
                             if (layout == Layout.FRAMES) {
-                                stream.addFirst(new LoadlineHandler(gate));
+                                stream.addFirst(new LoadlineHandler(gate, loop -> 0));
                             } else {
-                                stream.addLast(new LoadlineHandler(gate));
+                                stream.addLast(new LoadlineHandler(gate, loop -> 0));
                             }
                             if (layout == Layout.AGGREGATED) {
                                 stream.addLast(new HttpObjectAggregator(1 << 20));

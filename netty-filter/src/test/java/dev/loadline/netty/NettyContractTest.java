@@ -32,7 +32,7 @@ class NettyContractTest {
                     (pipeline, gate) -> pipeline.addLast(
                             new HttpServerCodec(),
                             new HttpServerKeepAliveHandler(),
-                            new LoadlineHandler(gate),
+                            new LoadlineHandler(gate, loop -> 0),
                             new AppHandler(app)));
         }
     }
@@ -47,7 +47,7 @@ class NettyContractTest {
                     (pipeline, gate) -> pipeline.addLast(
                             new HttpServerCodec(),
                             new HttpServerKeepAliveHandler(),
-                            new LoadlineHandler(gate),
+                            new LoadlineHandler(gate, loop -> 0),
                             new HttpObjectAggregator(1 << 20),
                             new AppHandler(app)));
         }

@@ -3,22 +3,13 @@ package dev.loadline.servlet;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
 import java.io.IOException;
-import java.util.Objects;
-import java.util.stream.Stream;
 
 /** What a handler gets, as it would if the client had left, when it writes after Loadline has answered in its place. */
 final class AlreadyAnsweredException extends IOException {
     private static final long serialVersionUID = 1;
-    private static final int DEEPEST_CAUSE = 16;
 
     AlreadyAnsweredException() {
         super("Loadline has already answered this request");
-    }
-
-    static boolean caused(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(DEEPEST_CAUSE)
-                .anyMatch(AlreadyAnsweredException.class::isInstance);
     }
 
     /** An output stream on which every write fails with this exception. */

@@ -3,6 +3,7 @@ package dev.loadline.servlet;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.loadline.core.Outcome;
+import dev.loadline.core.RejectedException;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
 import dev.loadline.shedding.Gate;
@@ -21,12 +22,16 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An admitted request. Its permit is released when the chain returns or, if it went async, when that completes. */
 final class Exchange implements AsyncListener {
     private static final String ATTRIBUTE = Exchange.class.getName();
+
+    private static final int DEEPEST_CAUSE = 16;
 
     private final Gate gate;
     private final GatePermit permit;
@@ -52,6 +57,10 @@ final class Exchange implements AsyncListener {
         return gate == other;
     }
 
+    RequestContext.Scope enter() {
+        return gate.enter(permit);
+    }
+
     RequestContext context() {
         return permit.context();
     }
@@ -64,16 +73,20 @@ final class Exchange implements AsyncListener {
 
     void run(FilterChain chain, Executor timeoutWriters) throws IOException, ServletException {
         boolean returned = false;
-        try (RequestContext.Scope scope = permit.context().enter()) {
+        try (RequestContext.Scope scope = enter()) {
             request.setAttribute(ATTRIBUTE, this);
+            response.rememberHeaders();
             if (permit.answerBy().isFinite()) {
-                response.rememberHeaders();
                 permit.whenOverdue(() -> timeoutWriters.execute(response::timeOutIfUnclaimed));
             }
             chain.doFilter(new WatchedRequest(), response);
             returned = true;
         } catch (IOException | ServletException | RuntimeException e) {
-            if (!AlreadyAnsweredException.caused(e)) {
+            RejectedException refusal = cause(e, RejectedException.class);
+            if (refusal != null && !response.isCommitted()) {
+                response.answerInstead(
+                        gate.replies().afterStart(new Rejection(refusal.reason(), refusal.retryAfter())));
+            } else if (cause(e, AlreadyAnsweredException.class) == null) {
                 throw e;
             }
             // The container would have ended the async cycle, had it seen the exception.
@@ -86,6 +99,15 @@ final class Exchange implements AsyncListener {
             }
             afterChain();
         }
+    }
+
+    private static <T> @Nullable T cause(Throwable failure, Class<T> type) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .limit(DEEPEST_CAUSE)
+                .filter(type::isInstance)
+                .map(type::cast)
+                .findFirst()
+                .orElse(null);
     }
 
     private void afterChain() {

@@ -12,6 +12,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.charset.Charset;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -61,10 +62,13 @@ final class GuardedResponse extends HttpServletResponseWrapper {
         response.getOutputStream().write(body);
     }
 
-    /** Headers that earlier filters set, such as those for CORS, belong on a 504 too. */
+    /** Headers that earlier filters set, such as those for CORS, belong on our answers too. */
     void rememberHeaders() {
-        earlierHeaders = new HashMap<>();
-        container.getHeaderNames().forEach(name -> earlierHeaders.put(name, List.copyOf(container.getHeaders(name))));
+        Collection<String> names = container.getHeaderNames();
+        if (!names.isEmpty()) {
+            earlierHeaders = new HashMap<>();
+            names.forEach(name -> earlierHeaders.put(name, List.copyOf(container.getHeaders(name))));
+        }
     }
 
     /** From now on no other thread touches the response. Returns false if Loadline has already answered. */
@@ -91,6 +95,10 @@ final class GuardedResponse extends HttpServletResponseWrapper {
                 overrule(replies.overdue());
             }
         });
+    }
+
+    void answerInstead(Reply reply) {
+        change(() -> overrule(reply));
     }
 
     void noticeStream() {
@@ -196,6 +204,32 @@ final class GuardedResponse extends HttpServletResponseWrapper {
         if (claim()) {
             super.sendRedirect(location);
         }
+    }
+
+    @Override
+    public void sendRedirect(String location, int status) throws IOException {
+        if (claim()) {
+            super.sendRedirect(location, status);
+        }
+    }
+
+    @Override
+    public void sendRedirect(String location, boolean clearBuffer) throws IOException {
+        if (claim()) {
+            super.sendRedirect(location, clearBuffer);
+        }
+    }
+
+    @Override
+    public void sendRedirect(String location, int status, boolean clearBuffer) throws IOException {
+        if (claim()) {
+            super.sendRedirect(location, status, clearBuffer);
+        }
+    }
+
+    @Override
+    public void setCharacterEncoding(Charset charset) {
+        change(() -> super.setCharacterEncoding(charset));
     }
 
     @Override

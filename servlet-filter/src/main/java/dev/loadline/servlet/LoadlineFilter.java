@@ -39,6 +39,7 @@ public final class LoadlineFilter implements Filter {
     private static final int TIMEOUT_WRITERS = 4;
 
     private final @Nullable Gate given;
+    private final RequestThreads threads = new RequestThreads();
     private volatile @Nullable Gate gate;
 
     /** Writing a 504 can block, so the gate's timer must not. Its queue holds at most one task per running request. */
@@ -78,6 +79,7 @@ public final class LoadlineFilter implements Filter {
             throw new ServletException(e.getMessage(), e);
         }
         timeoutWriters.allowCoreThreadTimeOut(true);
+        threads.assumeDefaultsOf(config.getServletContext().getServerInfo());
         config.getServletContext().setAttribute(Gate.class.getName(), gate);
     }
 
@@ -91,13 +93,18 @@ public final class LoadlineFilter implements Filter {
             throws IOException, ServletException {
         Exchange earlier = Exchange.of(request);
         if (earlier != null && (earlier.isThrough(gate()) || request.getDispatcherType() != DispatcherType.REQUEST)) {
-            try (RequestContext.Scope scope = earlier.context().enter()) {
+            try (RequestContext.Scope scope = earlier.enter()) {
                 chain.doFilter(request, response);
             }
         } else if (request.getDispatcherType() == DispatcherType.REQUEST
                 && request instanceof HttpServletRequest httpRequest
                 && response instanceof HttpServletResponse httpResponse) {
-            admit(httpRequest, httpResponse, chain);
+            threads.enter();
+            try {
+                admit(httpRequest, httpResponse, chain);
+            } finally {
+                threads.leave();
+            }
         } else {
             chain.doFilter(request, response);
         }
@@ -107,7 +114,7 @@ public final class LoadlineFilter implements Filter {
             throws IOException, ServletException {
         Decision decision;
         try {
-            decision = gate().admit(new ServletInbound(request)).await();
+            decision = gate().admit(new ServletInbound(request, threads)).await();
         } catch (InterruptedException e) {
             // Containers interrupt their threads only to stop them. With the flag set, the write would fail.
             try {

@@ -30,7 +30,7 @@ public final class PrincipalQuotaFilter implements Filter {
         if (exchange == null) {
             throw new ServletException("PrincipalQuotaFilter must come after LoadlineFilter, and on no other paths");
         }
-        Reply refusal = exchange.identify(new ServletInbound((HttpServletRequest) request).principal());
+        Reply refusal = exchange.identify(ServletInbound.principalOf((HttpServletRequest) request));
         if (refusal != null) {
             GuardedResponse.write(refusal, (HttpServletResponse) response);
             return;

@@ -1,5 +1,6 @@
 package dev.loadline.servlet;
 
+import dev.loadline.backpressure.ThreadUse;
 import dev.loadline.shedding.InboundRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import java.security.Principal;
@@ -7,7 +8,7 @@ import java.util.Collections;
 import org.jspecify.annotations.Nullable;
 
 /** A servlet request, as the gate reads it. */
-record ServletInbound(HttpServletRequest request) implements InboundRequest {
+record ServletInbound(HttpServletRequest request, RequestThreads pool) implements InboundRequest {
     @Override
     public String method() {
         return request.getMethod();
@@ -17,7 +18,8 @@ record ServletInbound(HttpServletRequest request) implements InboundRequest {
     @Override
     public String path() {
         String rest = request.getPathInfo();
-        return rest == null ? request.getServletPath() : request.getServletPath() + rest;
+        String servlet = request.getServletPath();
+        return rest == null ? servlet : servlet.isEmpty() ? rest : servlet + rest;
     }
 
     @Override
@@ -31,7 +33,22 @@ record ServletInbound(HttpServletRequest request) implements InboundRequest {
     }
 
     @Override
+    public long queuedNanos() {
+        Workers.Task task = Workers.current();
+        return task == null ? -1 : task.takeWaitedNanos();
+    }
+
+    @Override
+    public @Nullable ThreadUse threads() {
+        return pool.use();
+    }
+
+    @Override
     public @Nullable String principal() {
+        return principalOf(request);
+    }
+
+    static @Nullable String principalOf(HttpServletRequest request) {
         Principal user = request.getUserPrincipal();
         return user == null ? null : user.getName();
     }

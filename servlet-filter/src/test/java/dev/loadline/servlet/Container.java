@@ -9,4 +9,6 @@ interface Container {
     int start(ServletContainerInitializer application, Path scratch) throws Exception;
 
     void stop() throws Exception;
+
+    int HOOKED_THREADS = 24;
 }

@@ -23,11 +23,11 @@ abstract class ContainerSuite {
     @TempDir
     Path scratch;
 
-    abstract Container newContainer();
+    abstract Container newContainer(boolean hooked);
 
     Deployment deploy(Map<String, String> settings, Time time, Deployment.Handler handler) throws Exception {
         Gate gate = Gate.builder().settings(settings).time(time, new Random(1)).build();
-        return Deployment.start(newContainer(), scratch, gate, handler, new LoadlineFilter(gate));
+        return Deployment.start(newContainer(false), scratch, gate, handler, new LoadlineFilter(gate));
     }
 
     static App.Answer ask(App app, HttpServletRequest request) throws IOException {
@@ -83,7 +83,15 @@ abstract class ContainerSuite {
     class Lifecycle extends ServletCases {
         @Override
         Container container() {
-            return newContainer();
+            return newContainer(false);
+        }
+    }
+
+    @Nested
+    class Hooked extends HookCases {
+        @Override
+        Container hookedContainer() {
+            return newContainer(true);
         }
     }
 }

@@ -2,15 +2,18 @@ package dev.loadline.servlet;
 
 import jakarta.servlet.ServletContainerInitializer;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
 import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
 
 class JettyTest extends ContainerSuite {
     @Override
-    Container newContainer() {
-        Server jetty = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+    Container newContainer(boolean hooked) {
+        Server jetty = new Server(hooked ? new JettyHook(Container.HOOKED_THREADS) : null);
+        ServerConnector connector = new ServerConnector(jetty, 1, 1);
+        connector.setHost(InetAddress.getLoopbackAddress().getHostAddress());
+        jetty.addConnector(connector);
         return new Container() {
             @Override
             public int start(ServletContainerInitializer application, Path scratch) throws Exception {

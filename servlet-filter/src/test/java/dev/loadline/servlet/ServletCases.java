@@ -5,12 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.loadline.core.Outcome;
+import dev.loadline.core.Priority;
+import dev.loadline.core.Reason;
+import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
 import dev.loadline.shedding.Gate;
 import dev.loadline.testkit.ServerFixture;
 import dev.loadline.testkit.Wire;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.Filter;
+import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
@@ -193,5 +197,40 @@ abstract class ServletCases extends ServerFixture {
         } finally {
             container.stop();
         }
+    }
+
+    @Test
+    void aNestedCallSharesThePermitAndARefusalInsideIsA503() throws Exception {
+        Gate other = Gate.builder()
+                .guard(request -> new Rejection(Reason.GUARD_REFUSED))
+                .time(time, new Random(1))
+                .build();
+        handler = (request, response) -> {
+            try {
+                Priority inside = (request.getPathInfo().equals("/same") ? gate : other)
+                        .call(Priority.LOW, () -> RequestContext.current().priority());
+                response.getWriter().print(inside);
+            } catch (InterruptedException e) {
+                throw new ServletException(e);
+            }
+        };
+        start("limit.fixed=1", "queue.size=0");
+        assertThat(call("GET /same").body()).isEqualTo("LOW");
+        Wire.Response refused = call("GET /other");
+        assertThat(refused.status()).isEqualTo(503);
+        assertThat(refused.headers()).containsKey("Retry-After").doesNotContainKey("Loadline-Rejected");
+    }
+
+    @Test
+    void oneStreamTooManyKeepsEarlierFiltersHeaders() throws Exception {
+        chain = loadline -> List.of(
+                (request, response, next) -> {
+                    ((HttpServletResponse) response).setHeader("Vary", "Origin");
+                    next.doFilter(request, response);
+                },
+                loadline);
+        handler = (request, response) -> response.setContentType("text/event-stream");
+        start("streams.max-open=0");
+        assertThat(call("GET /a").headers()).containsEntry("Vary", "Origin").containsKey("Retry-After");
     }
 }

@@ -8,7 +8,7 @@ import org.apache.catalina.startup.Tomcat;
 
 class TomcatTest extends ContainerSuite {
     @Override
-    Container newContainer() {
+    Container newContainer(boolean hooked) {
         Tomcat tomcat = new Tomcat();
         return new Container() {
             @Override
@@ -17,6 +17,10 @@ class TomcatTest extends ContainerSuite {
                 tomcat.setPort(0);
                 tomcat.getConnector()
                         .setProperty("address", InetAddress.getLoopbackAddress().getHostAddress());
+                if (hooked) {
+                    tomcat.getConnector().setProperty("maxThreads", "" + HOOKED_THREADS);
+                    tomcat.getConnector().addLifecycleListener(new TomcatHook());
+                }
                 Context context = tomcat.addContext("", null);
                 context.addServletContainerInitializer(application, null);
                 tomcat.start();

@@ -13,7 +13,7 @@ import java.util.Set;
 
 class UndertowTest extends ContainerSuite {
     @Override
-    Container newContainer() {
+    Container newContainer(boolean hooked) {
         return new Container() {
             private DeploymentManager deployment;
             private Undertow undertow;
@@ -26,6 +26,7 @@ class UndertowTest extends ContainerSuite {
                                 .setContextPath("/")
                                 .setDeploymentName("test")
                                 .setEagerFilterInit(true)
+                                .addInitialHandlerChainWrapper(hooked ? new UndertowHook() : next -> next)
                                 .addServletContainerInitializer(new ServletContainerInitializerInfo(
                                         application.getClass(),
                                         new ImmediateInstanceFactory<>(application),
@@ -33,6 +34,7 @@ class UndertowTest extends ContainerSuite {
                 deployment.deploy();
                 undertow = Undertow.builder()
                         .addHttpListener(0, InetAddress.getLoopbackAddress().getHostAddress())
+                        .setWorkerThreads(HOOKED_THREADS)
                         .setHandler(deployment.start())
                         .build();
                 undertow.start();

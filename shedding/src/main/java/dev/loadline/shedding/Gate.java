@@ -1,7 +1,9 @@
 package dev.loadline.shedding;
 
+import dev.loadline.backpressure.HiddenQueue;
 import dev.loadline.backpressure.WaitQueue;
 import dev.loadline.core.Admission;
+import dev.loadline.core.Deadline;
 import dev.loadline.core.Decision;
 import dev.loadline.core.Faults;
 import dev.loadline.core.Outcome;
@@ -31,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 public final class Gate implements AutoCloseable {
     /** Enough for every prober that there is. Probes beyond it are treated as ordinary requests. */
     private static final int PROBES_AT_ONCE = 16;
+
+    private static final ThreadLocal<@Nullable Gate> ADMITTING = new ThreadLocal<>();
 
     private final Mode mode;
     private final Intake intake;
@@ -74,6 +78,8 @@ public final class Gate implements AutoCloseable {
                 new Cap(settings.maxOpenStreams),
                 limiter,
                 new WaitQueue(limiter, settings.queueSize, settings.queueMaxWait, time),
+                new HiddenQueue(limiter, time),
+                intake,
                 retryAfter,
                 tally,
                 log,
@@ -100,8 +106,11 @@ public final class Gate implements AutoCloseable {
             return new Bypass(
                     RequestContext.of(route.priority()).withRoute(route.name()), probe ? probes : null, stages.time());
         }
-        RequestContext context = intake.classify(request, route);
-        return pass(context, Intake.kind(request, context), route.stream(), intake.awaitsPrincipal(context));
+        long queuedNanos = request.queuedNanos();
+        Deadline own = intake.ownDeadline(route, Math.max(0, queuedNanos));
+        RequestContext context = intake.classify(request, route, Math.max(0, queuedNanos));
+        Passage passage = new Passage(stages, context, own, intake.awaitsPrincipal(context));
+        return enforce(context, passage.begin(request, Intake.kind(request, context), route.stream(), queuedNanos));
     }
 
     /** Admits any piece of work, as {@link #admit(InboundRequest)} does. Give unlike kinds of work unlike routes. */
@@ -109,11 +118,15 @@ public final class Gate implements AutoCloseable {
         if (mode == Mode.OFF) {
             return new Bypass(work, null, stages.time());
         }
-        return pass(intake.bound(work), work.route().hashCode(), false, false);
+        Deadline own = intake.ownDeadline(Route.DEFAULT, 0);
+        RequestContext context = intake.bound(work);
+        return enforce(
+                context,
+                new Passage(stages, context, own, false)
+                        .begin(null, work.route().hashCode(), false, -1));
     }
 
-    private Admission pass(RequestContext context, int kind, boolean stream, boolean awaitsPrincipal) {
-        Admission admission = new Passage(stages, context, awaitsPrincipal).begin(kind, stream);
+    private Admission enforce(RequestContext context, Admission admission) {
         return mode == Mode.OBSERVE ? new Shadow(context, admission, stages) : admission;
     }
 
@@ -123,24 +136,44 @@ public final class Gate implements AutoCloseable {
     }
 
     /**
-     * Runs the work on this thread, in the given context, after waiting in the queue if need be.
+     * Runs the work on this thread, in the given context, after waiting in the queue if need be. Inside work that this
+     * gate has admitted, it runs at once, under the same permit.
      *
      * @throws RejectedException if the work was refused, and so never started
      */
     public <T, E extends Exception> T call(RequestContext context, Work<T, E> work) throws E, InterruptedException {
+        if (this == ADMITTING.get()) {
+            // Waiting for a second slot while holding one could deadlock.
+            try (RequestContext.Scope scope = context.withDeadline(
+                            context.deadline().earliest(RequestContext.current().deadline()))
+                    .enter()) {
+                return work.run();
+            }
+        }
         Decision decision = admit(context).await();
         if (decision instanceof Rejection rejection) {
             throw new RejectedException(rejection);
         }
         GatePermit permit = (GatePermit) decision;
         Outcome outcome = Outcome.FAILED;
-        try (RequestContext.Scope scope = permit.context().enter()) {
+        try (RequestContext.Scope scope = enter(permit)) {
             T result = work.run();
             outcome = Outcome.SUCCESS;
             return result;
         } finally {
             permit.release(outcome);
         }
+    }
+
+    /** Marks this thread as doing the permit's work until the scope is closed, and makes its context the current one. */
+    public RequestContext.Scope enter(GatePermit permit) {
+        Gate outer = ADMITTING.get();
+        ADMITTING.set(permit instanceof Bypass ? outer : this);
+        RequestContext.Scope scope = permit.context().enter();
+        return () -> {
+            scope.close();
+            ADMITTING.set(outer);
+        };
     }
 
     /** What a transport sends in the handler's place. */

@@ -16,9 +16,9 @@ final class GateKeys {
     static Settings of(GateBuilder gate) {
         return new Settings()
                 .key("mode", value -> gate.mode(Settings.constant(Mode.class, value)))
-                .key("limit.min", unless("adaptive", Settings::integer, gate::minLimit))
-                .key("limit.max", unless("adaptive", Settings::integer, gate::maxLimit))
-                .key("limit.fixed", unless("adaptive", Settings::integer, gate::fixedLimit))
+                .key("limit.min", unless("adaptive|none", Settings::integer, gate::minLimit))
+                .key("limit.max", unless("adaptive|none", Settings::integer, gate::maxLimit))
+                .key("limit.fixed", unless("adaptive|none", Settings::integer, gate::fixedLimit))
                 .key("queue.size", unless("adaptive", Settings::integer, gate::queueSize))
                 .key("queue.max-wait", unless("adaptive", Settings::duration, gate::queueMaxWait))
                 .key("deadline.default", unless("none", Settings::duration, gate::defaultDeadline))
@@ -46,7 +46,7 @@ final class GateKeys {
     /** Lets the default be spelled out. */
     private static <T> Consumer<String> unless(String standard, Function<String, T> parser, Consumer<T> setter) {
         return value -> {
-            if (!value.equalsIgnoreCase(standard)) {
+            if (!value.matches("(?i)" + standard)) {
                 setter.accept(parser.apply(value));
             }
         };

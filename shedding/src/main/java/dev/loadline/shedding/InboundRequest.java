@@ -1,5 +1,6 @@
 package dev.loadline.shedding;
 
+import dev.loadline.backpressure.ThreadUse;
 import org.jspecify.annotations.Nullable;
 
 /** A transport's request, as the gate reads it. It is read only during {@link Gate#admit(InboundRequest)}. */
@@ -19,6 +20,16 @@ public interface InboundRequest {
 
     /** The authenticated user, if authentication has already happened. */
     default @Nullable String principal() {
+        return null;
+    }
+
+    /** How long the request waited for a thread or an event loop before it got here; negative if that is not known. */
+    default long queuedNanos() {
+        return -1;
+    }
+
+    /** The pool whose thread the request would hold while it waits; null if it would hold none. */
+    default @Nullable ThreadUse threads() {
         return null;
     }
 }

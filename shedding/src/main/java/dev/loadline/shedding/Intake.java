@@ -66,12 +66,12 @@ final class Intake {
                 && (request.method().equals("GET") || request.method().equals("HEAD"));
     }
 
-    RequestContext classify(InboundRequest request, Route route) {
+    RequestContext classify(InboundRequest request, Route route, long queuedNanos) {
         Duration timeout = Claims.shorter(claims.timeout(request), timeout(route));
         RequestContext proposed = new RequestContext(
                 route.name(),
                 claims.priority(request, route.priority()),
-                timeout == null ? Deadline.none() : Deadline.after(timeout, time),
+                timeout == null ? Deadline.none() : Deadline.after(timeout.minusNanos(queuedNanos), time),
                 key == null ? null : key.of(request, trust),
                 claims.attempt(request));
         if (classifier == null) {
@@ -91,12 +91,23 @@ final class Intake {
         return timeout == null ? work : work.withDeadline(work.deadline().earliest(Deadline.after(timeout, time)));
     }
 
+    Deadline ownDeadline(Route route, long queuedNanos) {
+        Duration timeout = timeout(route);
+        return timeout == null ? Deadline.none() : Deadline.after(timeout.minusNanos(queuedNanos), time);
+    }
+
     /** The general deadlines are meant for ordinary requests; they would cut every stream short. */
     private @Nullable Duration timeout(Route route) {
         if (route.stream()) {
             return route.timeout();
         }
         return Claims.shorter(route.timeout() == null ? defaultTimeout : route.timeout(), maxTimeout);
+    }
+
+    /** Fairness needs a tenant even where no quota does. Reading an address is slow, so it is left until then. */
+    @Nullable
+    String addressOf(InboundRequest request) {
+        return trust.addressKey(request);
     }
 
     boolean awaitsPrincipal(RequestContext context) {

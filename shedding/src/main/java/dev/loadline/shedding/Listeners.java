@@ -26,7 +26,9 @@ final class Listeners implements GateListener {
 
     @Override
     public void onAdmitted(RequestContext request, long waitedNanos) {
-        tell(listener -> listener.onAdmitted(request, waitedNanos));
+        if (!all.isEmpty()) {
+            tell(listener -> listener.onAdmitted(request, waitedNanos));
+        }
     }
 
     @Override
@@ -36,7 +38,9 @@ final class Listeners implements GateListener {
 
     @Override
     public void onCompleted(RequestContext request, Outcome outcome) {
-        tell(listener -> listener.onCompleted(request, outcome));
+        if (!all.isEmpty()) {
+            tell(listener -> listener.onCompleted(request, outcome));
+        }
     }
 
     @Override

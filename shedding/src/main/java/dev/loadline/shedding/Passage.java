@@ -3,6 +3,7 @@ package dev.loadline.shedding;
 import static java.util.Objects.requireNonNull;
 
 import dev.loadline.backpressure.Applicant;
+import dev.loadline.backpressure.ThreadUse;
 import dev.loadline.core.Admission;
 import dev.loadline.core.Deadline;
 import dev.loadline.core.Decision;
@@ -36,21 +37,34 @@ final class Passage implements GatePermit, Applicant {
     private static final int IN_STREAM = 2;
 
     private final Stages stages;
-    private volatile RequestContext context;
+
+    /** The deadline that the settings alone give the request. */
+    private final Deadline ownDeadline;
+
+    // Volatile writes would cost more than the rest of an admission. These two change only in identify, whose caller
+    // hands the permit on safely, as any code that shares work between threads does.
+    private RequestContext context;
+    private boolean awaitsPrincipal;
+
     private volatile int state;
-    private volatile boolean awaitsPrincipal;
+
     private volatile Time.@Nullable Timer timer;
     private List<Permit> guardPermits = List.of();
     private List<Quota> charged = List.of();
     private @Nullable Call slot;
+    private @Nullable InboundRequest inbound;
 
-    Passage(Stages stages, RequestContext context, boolean awaitsPrincipal) {
+    Passage(Stages stages, RequestContext context, Deadline ownDeadline, boolean awaitsPrincipal) {
+        this.ownDeadline = ownDeadline;
         this.stages = stages;
         this.context = context;
         this.awaitsPrincipal = awaitsPrincipal;
     }
 
-    Admission begin(int kind, boolean stream) {
+    Admission begin(@Nullable InboundRequest inbound, int kind, boolean stream, long queuedNanos) {
+        if (queuedNanos >= 0 && stages.hiddenQueue().refuses(context, queuedNanos)) {
+            return onRefused(Reason.SERVER_BUSY);
+        }
         if (context.deadline().isExpired()) {
             return onRefused(Reason.DEADLINE_EXPIRED);
         }
@@ -64,7 +78,22 @@ final class Passage implements GatePermit, Applicant {
         if (stream) {
             return stages.streams().tryEnter() ? admit(IN_STREAM, 0) : onRefused(Reason.TOO_MANY_STREAMS);
         }
-        return stages.queue().acquire(context, kind, this);
+        this.inbound = inbound;
+        Admission admission = stages.queue().acquire(context, kind, this);
+        this.inbound = null;
+        return admission;
+    }
+
+    @Override
+    public @Nullable String tenant() {
+        return context.tenant() != null || inbound == null
+                ? context.tenant()
+                : stages.intake().addressOf(inbound);
+    }
+
+    @Override
+    public @Nullable ThreadUse threads() {
+        return inbound == null ? null : inbound.threads();
     }
 
     private @Nullable Rejection passGuards() {
@@ -102,7 +131,7 @@ final class Passage implements GatePermit, Applicant {
     }
 
     private Decision admit(int place, long waitedNanos) {
-        state = place;
+        STATE.lazySet(this, place);
         stages.listeners().onAdmitted(context, waitedNanos);
         return this;
     }
@@ -145,7 +174,12 @@ final class Passage implements GatePermit, Applicant {
         if (awaitsPrincipal && outcome == Outcome.SUCCESS) {
             stages.quotas().onServedUnidentified();
         }
-        vacate(place, outcome);
+        vacate(place, late && !ownDeadline.isExpired() ? despiteCaller(reported) : outcome);
+    }
+
+    /** A caller's short deadline is no evidence against the service. How long the work took still is. */
+    private static Outcome despiteCaller(Outcome reported) {
+        return reported == Outcome.FAILED ? Outcome.IGNORED : Outcome.SUCCESS;
     }
 
     private void vacate(int place, Outcome outcome) {

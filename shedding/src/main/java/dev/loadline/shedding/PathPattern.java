@@ -1,5 +1,6 @@
 package dev.loadline.shedding;
 
+import java.text.Normalizer;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -19,8 +20,10 @@ record PathPattern(List<String> segments) {
 
     static PathPattern parse(String text) {
         Checks.require(text.startsWith("/"), "a path must start with '/', got '" + text + "'");
-        List<String> segments =
-                Stream.of(text.split("/")).filter(segment -> !segment.isEmpty()).toList();
+        List<String> segments = Stream.of(
+                        Normalizer.normalize(text, Normalizer.Form.NFC).split("/"))
+                .filter(segment -> !segment.isEmpty())
+                .toList();
         for (String segment : segments) {
             Checks.require(
                     isWildcard(segment) || !segment.matches("\\.\\.?|.*([*{}?#;]|%\\p{XDigit}{2}|\\s$).*"),

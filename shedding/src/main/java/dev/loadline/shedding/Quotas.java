@@ -50,7 +50,7 @@ final class Quotas {
 
     /** What is due on arrival. Quotas by principal wait until the principal is known. */
     List<Quota> dueFrom(RequestContext request, boolean awaitsPrincipal) {
-        List<Quota> all = byRoute.getOrDefault(request.route(), general);
+        List<Quota> all = byRoute.isEmpty() ? general : byRoute.getOrDefault(request.route(), general);
         return awaitsPrincipal ? all.stream().filter(quota -> !quota.perKey()).toList() : all;
     }
 

@@ -51,8 +51,12 @@ public final class Replies {
 
     /** For a response that proved to be one stream too many. The handler has run, so this does not claim otherwise. */
     public Reply tooManyStreams(RequestContext request) {
-        return written(
-                new Rejection(Reason.TOO_MANY_STREAMS, retryAfter.choose(request.priority())), standardHeaders());
+        return afterStart(new Rejection(Reason.TOO_MANY_STREAMS, retryAfter.choose(request.priority())));
+    }
+
+    /** For a request of which a part was refused after its handler began. */
+    public Reply afterStart(Rejection rejection) {
+        return written(rejection, standardHeaders());
     }
 
     private Reply written(Rejection rejection, Map<String, String> headers) {
@@ -100,7 +104,8 @@ public final class Replies {
     private static String detail(Reason reason) {
         return switch (reason) {
             case QUOTA_EXCEEDED -> "Too many requests have been sent.";
-            case QUEUE_FULL, EVICTED, QUEUE_TIMEOUT -> "The service has more work than it can do.";
+            case ROUTE_STALLED -> "Requests like this one are not being answered.";
+            case QUEUE_FULL, EVICTED, QUEUE_TIMEOUT, SERVER_BUSY -> "The service has more work than it can do.";
             case DEADLINE_EXPIRED -> "The request could not be handled before its deadline.";
             case TOO_MANY_STREAMS -> "Too many streams are open.";
             case GUARD_REFUSED -> "The service is not taking this request now.";

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings of one route: the typed form of the {@code routes.NAME.*} keys. */
 public final class RouteBuilder {
+    private static final String ANY_METHOD = "(?i)any|all|\\*";
+
     private final String name;
     private List<PathPattern> paths = List.of();
     private Set<String> methods = Set.of();
@@ -40,8 +42,12 @@ public final class RouteBuilder {
     /** Without this, any method matches. HEAD goes with GET. */
     public RouteBuilder methods(String... methods) {
         this.methods = Stream.of(methods)
+                .filter(method -> !method.matches(ANY_METHOD))
                 .map(method -> Checks.token(key("methods"), method).toUpperCase(Locale.ROOT))
                 .collect(Collectors.toUnmodifiableSet());
+        Checks.require(
+                this.methods.isEmpty() || Stream.of(methods).noneMatch(method -> method.matches(ANY_METHOD)),
+                key("methods") + " lists methods as well as any");
         return this;
     }
 

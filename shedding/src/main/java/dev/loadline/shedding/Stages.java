@@ -1,5 +1,6 @@
 package dev.loadline.shedding;
 
+import dev.loadline.backpressure.HiddenQueue;
 import dev.loadline.backpressure.WaitQueue;
 import dev.loadline.core.Faults;
 import dev.loadline.core.Guard;
@@ -19,6 +20,8 @@ record Stages(
         Cap streams,
         Limiter limiter,
         WaitQueue queue,
+        HiddenQueue hiddenQueue,
+        Intake intake,
         RetryAfter retryAfter,
         Tally tally,
         GateLog log,

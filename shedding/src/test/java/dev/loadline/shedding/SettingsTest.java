@@ -19,7 +19,8 @@ class SettingsTest extends GateFixture {
             value = {
                 "limit.fixd=3                  | limit.fixd=3: unknown key; did you mean limit.fixed?",
                 "routes.a.priorty=low          | did you mean routes.a.priority?",
-                "mode=obsreve                  | did you mean observe?",
+                "loadline.mode=off | did you mean mode?",
+                "mode=obsreve                   | did you mean observe?",
                 "limit.fixed=0                 | limit.fixed must be at least 1",
                 "queue.size=many               | queue.size=many: expected a whole number",
                 "deadline.default=soon         | expected a duration",
@@ -49,5 +50,11 @@ class SettingsTest extends GateFixture {
                 "\uFEFFroutes.pay.path = /pay , /caf\u00e9, \r\n\r\n# why\r\nroutes.pay.priority: CRITICAL  \r\n");
         gate = builder().settings(file).build();
         assertThat(classify(get("/caf\u00e9")).priority()).isEqualTo(Priority.CRITICAL);
+    }
+
+    @Test
+    void defaultsMayBeSpelledOutAndValuesMayEndInAComma() {
+        start("mode=enforce,", "limit.max=none", "routes.pay.path=/cafe\u0301", "routes.pay.methods=Any");
+        assertThat(classify(get("/caf\u00e9")).route()).isEqualTo("pay");
     }
 }

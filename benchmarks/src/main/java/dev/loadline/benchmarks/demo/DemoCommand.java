@@ -3,11 +3,11 @@ package dev.loadline.benchmarks.demo;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.loadline.benchmarks.load.Plan;
+import dev.loadline.benchmarks.report.Html;
 import dev.loadline.benchmarks.server.Transport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -43,9 +43,7 @@ public final class DemoCommand implements Callable<Integer> {
         Path file = requireNonNullElse(
                         report, Path.of("target", "demo-" + transport.name().toLowerCase(Locale.ROOT) + ".html"))
                 .toAbsolutePath();
-        // Find out now, and not after the runs, whether the page can be written.
-        Files.createDirectories(requireNonNullElse(file.getParent(), file));
-        Files.write(file, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        Html.checkWritable(file);
         Plan plan = new Plan(
                 Shop.MIX,
                 List.of(
@@ -53,6 +51,7 @@ public final class DemoCommand implements Callable<Integer> {
                         new Plan.Phase("3x capacity", Duration.ofSeconds(15), 3 * Shop.CAPACITY),
                         new Plan.Phase("calm again", Duration.ofSeconds(10), CALM * Shop.CAPACITY)),
                 Duration.ofSeconds(1),
+                0,
                 seed);
         System.out.println(DemoReport.setting(transport, plan));
         DemoReport result = new DemoReport(

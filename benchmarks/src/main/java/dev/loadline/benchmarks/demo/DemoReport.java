@@ -5,6 +5,7 @@ import dev.loadline.benchmarks.load.Fate;
 import dev.loadline.benchmarks.load.Plan;
 import dev.loadline.benchmarks.load.Results;
 import dev.loadline.benchmarks.report.Chart;
+import dev.loadline.benchmarks.report.Charts;
 import dev.loadline.benchmarks.report.Html;
 import dev.loadline.benchmarks.report.Table;
 import dev.loadline.benchmarks.server.ServerProcess;
@@ -14,8 +15,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.function.IntFunction;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /** The two runs, side by side. The plan's phases are calm, overload and calm again. */
@@ -23,9 +22,7 @@ record DemoReport(Transport transport, ShopRun without, ShopRun with) {
     private static final int CALM = 0;
     private static final int OVERLOAD = 1;
     private static final int RECOVERY = 2;
-    private static final List<String> COLOURS = List.of("#0b5cad", "#5aa9e6", "#e9b44c");
     private static final String DARK = "#1c2430";
-    private static final String RED = "#c8412b";
 
     static String setting(Transport transport, Plan plan) {
         return String.format(
@@ -47,11 +44,12 @@ record DemoReport(Transport transport, ShopRun without, ShopRun with) {
         rows.add(List.of("", without.title(), with.title()));
         addCalm(rows, "Calm", CALM);
         rows.add(List.of("At three times capacity"));
-        rows.add(row("goodput, of capacity", results -> percent(results.goodput(OVERLOAD) / Shop.CAPACITY)));
+        rows.add(row("goodput, of capacity", results -> Table.percent(results.goodput(OVERLOAD) / Shop.CAPACITY)));
         IntStream.range(0, Shop.MIX.size())
                 .forEach(endpoint -> rows.add(row(
                         Shop.MIX.get(endpoint).name() + " served",
-                        results -> percent(results.sentIn(OVERLOAD, endpoint).share(Fate.SERVED)))));
+                        results ->
+                                Table.percent(results.sentIn(OVERLOAD, endpoint).share(Fate.SERVED)))));
         rows.add(row("checkouts served, p50 / p99", results -> latency(results.sentIn(OVERLOAD, 0), Fate.SERVED)));
         rows.add(row("all served, p50 / p99", results -> latency(results.sentIn(OVERLOAD), Fate.SERVED)));
         rows.add(
@@ -70,7 +68,7 @@ record DemoReport(Transport transport, ShopRun without, ShopRun with) {
 
     private void addCalm(List<List<String>> rows, String heading, int phase) {
         rows.add(List.of(heading));
-        rows.add(row("served", results -> percent(results.sentIn(phase).share(Fate.SERVED))));
+        rows.add(row("served", results -> Table.percent(results.sentIn(phase).share(Fate.SERVED))));
         rows.add(row("refused", results -> Long.toString(results.sentIn(phase).refused())));
         rows.add(row("latency, p50 / p99", results -> latency(results.sentIn(phase), Fate.SERVED)));
     }
@@ -98,48 +96,26 @@ record DemoReport(Transport transport, ShopRun without, ShopRun with) {
     }
 
     private static Chart goodput(ShopRun run) {
-        Chart chart = Chart.linear(run.title(), run.results().plan(), 1.2 * Shop.CAPACITY);
-        return byEndpoint(chart, run.results(), counts -> counts.count(Fate.SERVED))
+        return Charts.byEndpoint(run.title(), run.results(), 1.2 * Shop.CAPACITY, counts -> counts.count(Fate.SERVED))
                 .line("capacity", DARK, Collections.nCopies(run.results().ticks(), Shop.CAPACITY));
     }
 
     private Chart refusals(Plan plan) {
-        return byEndpoint(
-                Chart.linear(
-                        "Refusals per second", plan, plan.phases().get(OVERLOAD).perSecond()),
+        return Charts.byEndpoint(
+                "Refusals per second",
                 with.results(),
+                plan.phases().get(OVERLOAD).perSecond(),
                 Counts::refused);
-    }
-
-    private static Chart byEndpoint(Chart chart, Results results, ToLongFunction<Counts> count) {
-        IntStream.range(0, Shop.MIX.size())
-                .forEach(endpoint -> chart.stacked(
-                        Shop.MIX.get(endpoint).name(),
-                        COLOURS.get(endpoint),
-                        overTime(
-                                results,
-                                tick -> count.applyAsLong(results.endedIn(tick, endpoint))
-                                        * 1e3
-                                        / Results.TICK.toMillis())));
-        return chart;
     }
 
     private static Chart latency(ShopRun run) {
         Results results = run.results();
-        return Chart.logarithmic(run.title(), results.plan(), (double)
-                        results.plan().clientTimeout().toMillis())
-                .line(
-                        "p50",
-                        COLOURS.get(1),
-                        overTime(results, tick -> results.endedIn(tick).millis(Fate.SERVED, 50)))
-                .line(
-                        "p99",
-                        RED,
-                        overTime(results, tick -> results.endedIn(tick).millis(Fate.SERVED, 99)))
+        return Charts.latency(run.title(), results)
                 .line(
                         "checkout p99",
-                        COLOURS.get(0),
-                        overTime(results, tick -> results.endedIn(tick, 0).millis(Fate.SERVED, 99)));
+                        Charts.COLOURS.get(0),
+                        Charts.overTime(
+                                results, tick -> results.endedIn(tick, 0).millis(Fate.SERVED, 99)));
     }
 
     private Chart limit(Plan plan) {
@@ -151,11 +127,11 @@ record DemoReport(Transport transport, ShopRun without, ShopRun with) {
         return Chart.logarithmic("The limit (a gap: none is needed)", plan, highest)
                 .line(
                         "waiting",
-                        COLOURS.get(2),
+                        Charts.COLOURS.get(2),
                         states.stream().map(state -> (double) state.waiting()).toList())
                 .line(
                         "in flight",
-                        COLOURS.get(1),
+                        Charts.COLOURS.get(1),
                         states.stream().map(state -> (double) state.inFlight()).toList())
                 .line(
                         "limit",
@@ -163,22 +139,9 @@ record DemoReport(Transport transport, ShopRun without, ShopRun with) {
                         states.stream().map(ServerProcess.State::limit).toList());
     }
 
-    private static List<Double> overTime(Results results, IntFunction<Double> value) {
-        return IntStream.range(0, results.ticks()).mapToObj(value).toList();
-    }
-
-    /** Rounded down, so that 100% means all. */
-    private static String percent(double share) {
-        return String.format(Locale.ROOT, "%.2f%%", Math.floor(share * 1e4) / 100);
-    }
-
     private static String latency(Counts counts, Fate fate) {
         return counts.count(fate) == 0
                 ? "-"
-                : millis(counts.millis(fate, 50)) + " / " + millis(counts.millis(fate, 99));
-    }
-
-    static String millis(double millis) {
-        return Double.isNaN(millis) ? "-" : String.format(Locale.ROOT, millis < 10 ? "%.1f ms" : "%.0f ms", millis);
+                : Table.millis(counts.millis(fate, 50)) + " / " + Table.millis(counts.millis(fate, 99));
     }
 }

@@ -2,9 +2,11 @@ package dev.loadline.benchmarks.demo;
 
 import dev.loadline.benchmarks.load.Plan;
 import dev.loadline.benchmarks.server.Backend;
+import dev.loadline.benchmarks.server.Front;
 import dev.loadline.benchmarks.server.ServerProcess;
 import dev.loadline.benchmarks.server.Transport;
 import dev.loadline.benchmarks.sim.Spread;
+import dev.loadline.core.Permit;
 import dev.loadline.shedding.Gate;
 import java.io.IOException;
 import java.io.StringReader;
@@ -14,7 +16,6 @@ import java.util.Random;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.locks.LockSupport;
 
 /** The sample shop. Every request borrows one of a few database connections for a while. */
 final class Shop implements Backend {
@@ -48,7 +49,7 @@ final class Shop implements Backend {
         Gate gate = Boolean.parseBoolean(args[1])
                 ? Gate.builder().settings(settings).build()
                 : null;
-        ServerProcess.serve(Transport.valueOf(args[0]), new Shop(), gate);
+        ServerProcess.serve(Transport.valueOf(args[0]), new Shop(), new Front(gate, false, request -> Permit.FREE));
     }
 
     @Override
@@ -70,9 +71,6 @@ final class Shop implements Backend {
     }
 
     private void query() {
-        long endNanos = System.nanoTime() + (long) (MEAN_QUERY_MILLIS * 1e6 * Spread.MILD.draw(random));
-        while (endNanos - System.nanoTime() > 0) {
-            LockSupport.parkNanos(endNanos - System.nanoTime());
-        }
+        Backend.sleep(MEAN_QUERY_MILLIS * 1e6 * Spread.MILD.draw(random));
     }
 }

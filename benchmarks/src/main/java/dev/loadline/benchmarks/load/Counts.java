@@ -9,20 +9,35 @@ import org.HdrHistogram.Histogram;
 public final class Counts {
     private final Map<Fate, Histogram> microsByFate = new EnumMap<>(Fate.class);
 
-    public void add(Fate fate, long latencyNanos) {
-        histogram(fate).recordValue(Math.max(0, latencyNanos / 1000));
+    private final int digits;
+
+    public Counts() {
+        this(3);
     }
 
-    public Counts plus(Counts other) {
+    /** Fewer significant digits take less memory. */
+    Counts(int digits) {
+        this.digits = digits;
+    }
+
+    public static Counts sum(List<Counts> parts) {
         Counts sum = new Counts();
-        for (Counts part : List.of(this, other)) {
-            part.microsByFate.forEach((fate, micros) -> sum.histogram(fate).add(micros));
-        }
+        parts.forEach(part ->
+                part.microsByFate.forEach((fate, micros) -> sum.micros(fate).add(micros)));
         return sum;
     }
 
+    public void add(Fate fate, long latencyNanos) {
+        micros(fate).recordValue(Math.max(0, latencyNanos / 1000));
+    }
+
+    public Counts plus(Counts other) {
+        return sum(List.of(this, other));
+    }
+
     public long count(Fate fate) {
-        return histogram(fate).getTotalCount();
+        Histogram micros = microsByFate.get(fate);
+        return micros == null ? 0 : micros.getTotalCount();
     }
 
     public long total() {
@@ -42,10 +57,10 @@ public final class Counts {
 
     /** NaN if no request had that fate. */
     public double millis(Fate fate, double percentile) {
-        return count(fate) == 0 ? Double.NaN : histogram(fate).getValueAtPercentile(percentile) / 1e3;
+        return count(fate) == 0 ? Double.NaN : micros(fate).getValueAtPercentile(percentile) / 1e3;
     }
 
-    private Histogram histogram(Fate fate) {
-        return microsByFate.computeIfAbsent(fate, unused -> new Histogram(3));
+    Histogram micros(Fate fate) {
+        return microsByFate.computeIfAbsent(fate, unused -> new Histogram(digits));
     }
 }

@@ -9,5 +9,14 @@ public enum Fate {
     REFUSED_WITHOUT_RETRY_AFTER,
     TIMED_OUT,
     /** Any other status, or a broken connection. */
-    FAILED
+    FAILED,
+    /** The generator had no connection or port for it. */
+    UNSENT;
+
+    static Fate of(int status, boolean hasRetryAfter) {
+        if (status == 429 || status == 503) {
+            return hasRetryAfter ? REFUSED : REFUSED_WITHOUT_RETRY_AFTER;
+        }
+        return status < 400 ? SERVED : FAILED;
+    }
 }

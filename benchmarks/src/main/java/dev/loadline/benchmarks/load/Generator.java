@@ -1,196 +1,138 @@
 package dev.loadline.benchmarks.load;
 
-import io.netty.bootstrap.Bootstrap;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelFutureListener;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInitializer;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.nio.NioEventLoopGroup;
-import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.handler.codec.http.DefaultFullHttpRequest;
-import io.netty.handler.codec.http.FullHttpRequest;
-import io.netty.handler.codec.http.FullHttpResponse;
-import io.netty.handler.codec.http.HttpClientCodec;
-import io.netty.handler.codec.http.HttpHeaderNames;
-import io.netty.handler.codec.http.HttpMethod;
-import io.netty.handler.codec.http.HttpObjectAggregator;
-import io.netty.handler.codec.http.HttpUtil;
-import io.netty.handler.codec.http.HttpVersion;
-import java.net.InetSocketAddress;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.List;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ScheduledFuture;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.random.RandomGenerator;
 
-/**
- * Sends a plan's requests when they are due, however the server is doing. Each request in flight has a connection of
- * its own, which is closed if the client's timeout passes. All but the pacing happens on one event loop.
- */
+/** Sends a plan's requests when they are due, however the server is doing. All but the pacing happens on one event loop. */
 public final class Generator {
-    private static final int MOST_RESPONSE_BYTES = 1 << 20;
+    /** A generator that falls this far behind waits for itself, rather than growing its backlog. */
+    private static final int MOST_UNANSWERED = 100_000;
 
-    private final Plan plan;
-    private final InetSocketAddress server;
     private final EventLoop loop;
+    private final Connections connections;
     private final Results results;
-    private final List<Plan.Arrival> arrivals;
-    private final CountDownLatch unanswered;
-    private final Deque<Connection> idle = new ArrayDeque<>();
+    private final Semaphore unanswered = new Semaphore(MOST_UNANSWERED);
     private long startNanos;
 
-    /** Hears of the run as it goes. */
+    /** Hears of the run as it goes. The results may be read only during these calls, or after the run. */
     public interface Progress {
-        void onStart(long startNanos);
+        default void onStart(long startNanos) {}
 
-        /** Called on the event loop, when a tick of the results is complete. */
-        void onTick(Results results, int tick);
+        /** A tick of the results is complete. */
+        default void onTick(Results results, int tick) {}
+
+        /** The plan has run out. Returns a phase to add to it, if the run is to go on. */
+        default Optional<Plan.Phase> next(Results results) {
+            return Optional.empty();
+        }
     }
 
-    private Generator(Plan plan, InetSocketAddress server, EventLoop loop) {
-        this.plan = plan;
-        this.server = server;
+    private Generator(Plan plan, URI server, EventLoop loop) throws IOException {
         this.loop = loop;
+        this.connections = new Connections(server, loop);
         this.results = new Results(plan);
-        this.arrivals = plan.arrivals();
-        this.unanswered = new CountDownLatch(arrivals.size());
     }
 
-    /** Returns at most the client's timeout after the plan's end. */
-    public static Results run(Plan plan, InetSocketAddress server, Progress progress) throws InterruptedException {
+    /** Returns when every request has been answered or has timed out. */
+    public static Results run(Plan plan, URI server, Progress progress) throws IOException, InterruptedException {
         EventLoopGroup group = new NioEventLoopGroup(1);
         try {
-            return new Generator(plan, server, group.next()).run(progress);
+            return new Generator(plan, server, group.next()).run(plan, progress);
         } finally {
             group.shutdownGracefully(0, 5, TimeUnit.SECONDS).await();
         }
     }
 
-    private Results run(Progress progress) throws InterruptedException {
+    private Results run(Plan first, Progress progress) throws InterruptedException {
+        RandomGenerator random = new SplittableRandom(first.seed());
+        // Loading the generator's own classes must not count as the server's latency.
+        loop.submit(Connections::loadClasses).sync();
         startNanos = System.nanoTime();
         progress.onStart(startNanos);
-        IntStream.range(0, results.ticks())
-                .forEach(tick -> loop.schedule(
-                        () -> progress.onTick(results, tick),
-                        (tick + 1) * Results.TICK.toNanos() - now(),
-                        TimeUnit.NANOSECONDS));
-        for (Plan.Arrival arrival : arrivals) {
-            while (arrival.dueNanos() > now()) {
-                LockSupport.parkNanos(arrival.dueNanos() - now());
+        Plan plan = first;
+        for (int phase = 0; phase < plan.phases().size(); phase++) {
+            pace(plan, phase, random, progress);
+            if (phase == plan.phases().size() - 1) {
+                plan = loop.submit(() -> {
+                            progress.next(results).ifPresent(results::extend);
+                            return results.plan();
+                        })
+                        .sync()
+                        .getNow();
             }
-            loop.execute(() -> new Request(arrival).send());
         }
-        unanswered.await();
+        unanswered.acquire(MOST_UNANSWERED);
         return results;
+    }
+
+    /** Poisson arrivals. */
+    private void pace(Plan plan, int phase, RandomGenerator random, Progress progress) throws InterruptedException {
+        double meanGapNanos = 1e9 / plan.phases().get(phase).perSecond();
+        long tickNanos = Results.TICK.toNanos();
+        for (long from = plan.start(phase).toNanos();
+                from < plan.start(phase + 1).toNanos();
+                from += tickNanos) {
+            long due = from;
+            while ((due += (long) (random.nextExponential() * meanGapNanos)) < from + tickNanos) {
+                Errand errand = new Errand(phase, plan.drawEndpoint(random), due);
+                sleepUntil(due);
+                unanswered.acquire();
+                loop.execute(errand);
+            }
+            sleepUntil(from + tickNanos);
+            int tick = (int) (from / tickNanos);
+            loop.execute(() -> progress.onTick(results, tick));
+        }
+    }
+
+    private void sleepUntil(long nanos) {
+        while (nanos > now()) {
+            LockSupport.parkNanos(nanos - now());
+        }
     }
 
     private long now() {
         return System.nanoTime() - startNanos;
     }
 
-    private final class Request {
-        private final Plan.Arrival arrival;
-        private final ScheduledFuture<?> timeout;
-        private final Connection connection = idle.isEmpty() ? new Connection() : idle.pop();
+    /** What one client wants done. Its fate is that of its last try. */
+    private final class Errand implements Runnable {
+        private final int phase;
+        private final int endpoint;
+        private final long dueNanos;
+        private int retries;
 
-        Request(Plan.Arrival arrival) {
-            this.arrival = arrival;
-            long leftNanos = arrival.dueNanos() + plan.clientTimeout().toNanos() - now();
-            this.timeout = loop.schedule(() -> connection.end(Fate.TIMED_OUT, false), leftNanos, TimeUnit.NANOSECONDS);
+        Errand(int phase, int endpoint, long dueNanos) {
+            this.phase = phase;
+            this.endpoint = endpoint;
+            this.dueNanos = dueNanos;
         }
 
-        void send() {
-            Plan.Endpoint endpoint = plan.mix().get(arrival.endpoint());
-            FullHttpRequest request = new DefaultFullHttpRequest(
-                    HttpVersion.HTTP_1_1,
-                    HttpMethod.valueOf(endpoint.method()),
-                    endpoint.path(),
-                    Unpooled.EMPTY_BUFFER);
-            request.headers()
-                    .set(HttpHeaderNames.HOST, server.getHostString() + ":" + server.getPort())
-                    .set(HttpHeaderNames.CONTENT_LENGTH, 0);
-            connection.send(this, request);
+        @Override
+        public void run() {
+            results.onSent(now() - dueNanos);
+            send(now() - dueNanos);
         }
 
-        void end(Fate fate) {
-            timeout.cancel(false);
-            results.add(arrival, fate, now());
-            unanswered.countDown();
-        }
-    }
-
-    private final class Connection extends SimpleChannelInboundHandler<FullHttpResponse> {
-        private final ChannelFuture connected = new Bootstrap()
-                .group(loop)
-                .channel(NioSocketChannel.class)
-                .handler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel channel) {
-                        channel.pipeline()
-                                .addLast(
-                                        new HttpClientCodec(),
-                                        new HttpObjectAggregator(MOST_RESPONSE_BYTES),
-                                        Connection.this);
-                    }
-                })
-                .connect(server);
-        private @Nullable Request current;
-
-        void send(Request request, FullHttpRequest message) {
-            current = request;
-            connected.addListener(attempt -> {
-                if (attempt.isSuccess()) {
-                    connected.channel().writeAndFlush(message).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        private void send(long spentNanos) {
+            Plan plan = results.plan();
+            connections.send(plan.mix().get(endpoint), plan.clientTimeout().toNanos() - spentNanos, fate -> {
+                if (fate != Fate.SERVED && retries++ < plan.retries()) {
+                    send(0);
                 } else {
-                    end(Fate.FAILED, false);
+                    results.add(phase, endpoint, fate, dueNanos, now());
+                    unanswered.release();
                 }
             });
-        }
-
-        @Override
-        protected void channelRead0(ChannelHandlerContext ctx, FullHttpResponse response) {
-            int status = response.status().code();
-            Fate fate = status < 400 ? Fate.SERVED : Fate.FAILED;
-            if (status == 429 || status == 503) {
-                fate = response.headers().contains(HttpHeaderNames.RETRY_AFTER)
-                        ? Fate.REFUSED
-                        : Fate.REFUSED_WITHOUT_RETRY_AFTER;
-            }
-            end(fate, HttpUtil.isKeepAlive(response));
-        }
-
-        @Override
-        public void channelInactive(ChannelHandlerContext ctx) {
-            idle.remove(this);
-            end(Fate.FAILED, false);
-        }
-
-        @Override
-        public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
-            ctx.close();
-        }
-
-        void end(Fate fate, boolean reusable) {
-            Request request = current;
-            current = null;
-            if (request == null) {
-                return;
-            }
-            request.end(fate);
-            if (reusable) {
-                idle.push(this);
-            } else {
-                connected.channel().close();
-            }
         }
     }
 }

@@ -1,20 +1,25 @@
 package dev.loadline.benchmarks.load;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 
-/** What to send, and when. The same plan gives the same requests at the same moments. */
-public record Plan(List<Endpoint> mix, List<Phase> phases, Duration clientTimeout, long seed) {
-    /** One kind of request, and its share of the traffic. The shares of a plan add up to 1. */
-    public record Endpoint(String name, String method, String path, double share) {}
+/**
+ * What to send, and when. The same plan gives the same requests at the same moments.
+ *
+ * @param retries how often a client tries again, at once, after anything but a success
+ */
+public record Plan(List<Endpoint> mix, List<Phase> phases, Duration clientTimeout, int retries, long seed) {
+    /** One kind of request, and its weight in the traffic. Each header is {@code Name: value}. */
+    public record Endpoint(String name, String method, String path, List<String> headers, String body, double weight) {
+        public Endpoint(String name, String method, String path, double weight) {
+            this(name, method, path, List.of(), "", weight);
+        }
+    }
 
+    /** The length is a whole number of {@linkplain Results#TICK ticks}. */
     public record Phase(String name, Duration length, double perSecond) {}
-
-    /** A request, and the moment after the start at which it is due. */
-    record Arrival(long dueNanos, int phase, int endpoint) {}
 
     public Duration length() {
         return start(phases.size());
@@ -32,25 +37,16 @@ public record Plan(List<Endpoint> mix, List<Phase> phases, Duration clientTimeou
         return phases.get(phase);
     }
 
-    /** Poisson arrivals, in order. */
-    List<Arrival> arrivals() {
-        RandomGenerator random = new SplittableRandom(seed);
-        List<Arrival> arrivals = new ArrayList<>();
-        for (int phase = 0; phase < phases.size(); phase++) {
-            double meanGapNanos = 1e9 / phases.get(phase).perSecond();
-            long endNanos = start(phase + 1).toNanos();
-            long due = start(phase).toNanos();
-            while ((due += (long) (random.nextExponential() * meanGapNanos)) < endNanos) {
-                arrivals.add(new Arrival(due, phase, endpointAt(random.nextDouble())));
-            }
-        }
-        return arrivals;
+    Plan then(Phase next) {
+        return new Plan(mix, Stream.concat(phases.stream(), Stream.of(next)).toList(), clientTimeout, retries, seed);
     }
 
-    private int endpointAt(double quantile) {
+    int drawEndpoint(RandomGenerator random) {
+        double left =
+                random.nextDouble() * mix.stream().mapToDouble(Endpoint::weight).sum();
         int endpoint = 0;
-        for (double below = mix.get(0).share(); below <= quantile && endpoint < mix.size() - 1; ) {
-            below += mix.get(++endpoint).share();
+        while (endpoint < mix.size() - 1 && (left -= mix.get(endpoint).weight()) >= 0) {
+            endpoint++;
         }
         return endpoint;
     }

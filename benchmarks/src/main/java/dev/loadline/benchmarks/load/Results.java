@@ -1,39 +1,39 @@
 package dev.loadline.benchmarks.load;
 
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.HdrHistogram.Histogram;
 
 /** What a run of a plan came to. Latency counts from when a request was due, not from when it was really sent. */
 public final class Results {
     public static final Duration TICK = Duration.ofMillis(500);
 
-    private final Plan plan;
-    private final Counts[][] byPhaseSent;
-    private final Counts[][] byTickEnded;
+    /** Requests that the generator sends later than this make its figures its own, and not the server's. */
+    private static final long TOLERATED_LATENESS_MICROS = 20_000;
+
+    private final List<List<Counts>> byPhaseSent = new ArrayList<>();
+    private final List<List<Counts>> byTickEnded = new ArrayList<>();
+    private final Histogram latenessMicros = new Histogram(2);
+    private Plan plan;
 
     Results(Plan plan) {
         this.plan = plan;
-        this.byPhaseSent = table(plan.phases().size());
-        this.byTickEnded = table((int) plan.length().dividedBy(TICK));
     }
 
-    private Counts[][] table(int rows) {
-        Counts[][] table = new Counts[rows][plan.mix().size()];
-        for (Counts[] row : table) {
-            Arrays.setAll(row, unused -> new Counts());
-        }
-        return table;
+    void extend(Plan.Phase next) {
+        plan = plan.then(next);
     }
 
-    void add(Plan.Arrival request, Fate fate, long endedAtNanos) {
-        long latencyNanos = endedAtNanos - request.dueNanos();
-        byPhaseSent[request.phase()][request.endpoint()].add(fate, latencyNanos);
-        long tick = endedAtNanos / TICK.toNanos();
-        if (tick < ticks()) {
-            byTickEnded[(int) tick][request.endpoint()].add(fate, latencyNanos);
-        }
+    void onSent(long lateNanos) {
+        latenessMicros.recordValue(Math.max(0, lateNanos / 1000));
+    }
+
+    void add(int phase, int endpoint, Fate fate, long dueNanos, long endedAtNanos) {
+        sentIn(phase, endpoint).add(fate, endedAtNanos - dueNanos);
+        endedIn((int) (endedAtNanos / TICK.toNanos()), endpoint).add(fate, endedAtNanos - dueNanos);
     }
 
     public Plan plan() {
@@ -41,35 +41,63 @@ public final class Results {
     }
 
     public int ticks() {
-        return byTickEnded.length;
+        return firstTick(plan.phases().size());
+    }
+
+    public int firstTick(int phase) {
+        return (int) plan.start(phase).dividedBy(TICK);
     }
 
     public Counts sentIn(int phase) {
-        return sum(byPhaseSent[phase]);
+        return Counts.sum(row(byPhaseSent, phase, 3));
     }
 
     public Counts sentIn(int phase, int endpoint) {
-        return byPhaseSent[phase][endpoint];
+        return row(byPhaseSent, phase, 3).get(endpoint);
     }
 
     public Counts endedIn(int tick) {
-        return sum(byTickEnded[tick]);
+        return Counts.sum(row(byTickEnded, tick, 2));
     }
 
     public Counts endedIn(int tick, int endpoint) {
-        return byTickEnded[tick][endpoint];
+        return row(byTickEnded, tick, 2).get(endpoint);
+    }
+
+    public Counts endedDuring(int phase) {
+        return Counts.sum(IntStream.range(firstTick(phase), firstTick(phase + 1))
+                .mapToObj(this::endedIn)
+                .toList());
+    }
+
+    public Counts all() {
+        return Counts.sum(
+                IntStream.range(0, plan.phases().size()).mapToObj(this::sentIn).toList());
     }
 
     /** Requests served per second. Only answers that came within the phase count, so a backlog cannot flatter it. */
     public double goodput(int phase) {
-        long served = IntStream.range((int) plan.start(phase).dividedBy(TICK), (int)
-                        plan.start(phase + 1).dividedBy(TICK))
-                .mapToLong(tick -> endedIn(tick).count(Fate.SERVED))
-                .sum();
-        return served * 1e3 / plan.phases().get(phase).length().toMillis();
+        return endedDuring(phase).count(Fate.SERVED)
+                * 1e3
+                / plan.phases().get(phase).length().toMillis();
     }
 
-    private static Counts sum(Counts[] row) {
-        return Stream.of(row).reduce(new Counts(), Counts::plus);
+    /** Why the figures may show the generator's limits rather than the server's; empty if it kept up. */
+    public Optional<String> generatorTrouble() {
+        long unsent = all().count(Fate.UNSENT);
+        long lateMicros = latenessMicros.getValueAtPercentile(99);
+        if (unsent > 0) {
+            return Optional.of(unsent + " requests were not sent, for lack of connections or local ports");
+        }
+        return lateMicros > TOLERATED_LATENESS_MICROS
+                ? Optional.of("1% of requests were sent more than " + lateMicros / 1000 + " ms late")
+                : Optional.empty();
+    }
+
+    private List<Counts> row(List<List<Counts>> table, int index, int digits) {
+        while (table.size() <= index) {
+            table.add(plan.mix().stream().map(endpoint -> new Counts(digits)).toList());
+        }
+        return table.get(index);
     }
 }

@@ -1,5 +1,11 @@
 package dev.loadline.benchmarks.report;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -28,6 +34,12 @@ public final class Html {
     public static String section(String heading, List<Chart> charts) {
         return "<h2>" + escape(heading) + "</h2><div class=\"charts\">"
                 + charts.stream().map(Chart::toHtml).collect(Collectors.joining("\n")) + "</div>\n";
+    }
+
+    /** Finds out before a run, and not after it, whether a report can be written. */
+    public static void checkWritable(Path file) throws IOException {
+        Files.createDirectories(requireNonNullElse(file.toAbsolutePath().getParent(), file));
+        Files.write(file, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     }
 
     public static String escape(String text) {

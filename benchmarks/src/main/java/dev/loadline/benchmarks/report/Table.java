@@ -1,9 +1,28 @@
 package dev.loadline.benchmarks.report;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /** Rows of text, of which the first is the heading. The first column is labels; the others are figures. */
 public record Table(List<List<String>> rows) {
+    /** Rounded down, so that 100% means all. */
+    public static String percent(double share) {
+        return String.format(Locale.ROOT, "%.2f%%", Math.floor(share * 1e4) / 100);
+    }
+
+    public static String millis(double millis) {
+        return Double.isNaN(millis) ? "-" : String.format(Locale.ROOT, millis < 10 ? "%.1f ms" : "%.0f ms", millis);
+    }
+
+    public String toMarkdown() {
+        List<String> lines = new ArrayList<>(rows.stream()
+                .map(row -> "| " + String.join(" | ", row) + " |\n")
+                .toList());
+        lines.add(1, "|---".repeat(rows.get(0).size()) + "|\n");
+        return String.join("", lines);
+    }
+
     public String toText() {
         StringBuilder text = new StringBuilder();
         for (List<String> row : rows) {

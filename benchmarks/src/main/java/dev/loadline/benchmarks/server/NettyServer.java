@@ -2,6 +2,8 @@ package dev.loadline.benchmarks.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.loadline.core.Outcome;
+import dev.loadline.core.Permit;
 import dev.loadline.netty.LoadlineHandler;
 import dev.loadline.shedding.Gate;
 import io.netty.bootstrap.ServerBootstrap;
@@ -23,12 +25,12 @@ import io.netty.handler.codec.http.HttpServerKeepAliveHandler;
 import io.netty.handler.codec.http.HttpVersion;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import org.jspecify.annotations.Nullable;
 
 final class NettyServer {
     private NettyServer() {}
 
-    static int start(Backend backend, @Nullable Gate gate) {
+    static int start(Backend backend, Front front) {
+        Gate gate = front.gate();
         Channel listener = new ServerBootstrap()
                 .group(new NioEventLoopGroup())
                 .channel(NioServerSocketChannel.class)
@@ -39,7 +41,8 @@ final class NettyServer {
                         if (gate != null) {
                             channel.pipeline().addLast(new LoadlineHandler(gate));
                         }
-                        channel.pipeline().addLast(new HttpObjectAggregator(64 * 1024), new BackendHandler(backend));
+                        channel.pipeline()
+                                .addLast(new HttpObjectAggregator(64 * 1024), new BackendHandler(backend, front));
                     }
                 })
                 .bind(InetAddress.getLoopbackAddress(), 0)
@@ -50,21 +53,36 @@ final class NettyServer {
 
     private static final class BackendHandler extends SimpleChannelInboundHandler<FullHttpRequest> {
         private final Backend backend;
+        private final Front front;
 
-        BackendHandler(Backend backend) {
+        BackendHandler(Backend backend, Front front) {
             this.backend = backend;
+            this.front = front;
         }
 
         @Override
         protected void channelRead0(ChannelHandlerContext ctx, FullHttpRequest request) {
+            Permit permit = front.askPeer(request.uri());
+            if (permit == null) {
+                answer(ctx, HttpResponseStatus.SERVICE_UNAVAILABLE);
+                return;
+            }
             backend.submit(request.uri(), () -> {
-                FullHttpResponse response = new DefaultFullHttpResponse(
-                        HttpVersion.HTTP_1_1, HttpResponseStatus.OK, Unpooled.copiedBuffer("ok\n", UTF_8));
-                response.headers()
-                        .set(HttpHeaderNames.CONTENT_TYPE, "text/plain")
-                        .set(HttpHeaderNames.CONTENT_LENGTH, response.content().readableBytes());
-                ctx.writeAndFlush(response);
+                permit.release(Outcome.SUCCESS);
+                answer(ctx, HttpResponseStatus.OK);
             });
+        }
+
+        private static void answer(ChannelHandlerContext ctx, HttpResponseStatus status) {
+            FullHttpResponse response =
+                    new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, status, Unpooled.copiedBuffer("ok\n", UTF_8));
+            response.headers()
+                    .set(HttpHeaderNames.CONTENT_TYPE, "text/plain")
+                    .set(HttpHeaderNames.CONTENT_LENGTH, response.content().readableBytes());
+            if (status.code() == 503) {
+                response.headers().set(HttpHeaderNames.RETRY_AFTER, 1);
+            }
+            ctx.writeAndFlush(response);
         }
 
         @Override

@@ -2,15 +2,18 @@ package dev.loadline.benchmarks.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.loadline.benchmarks.load.Generator;
+import dev.loadline.benchmarks.load.Plan;
+import dev.loadline.benchmarks.load.Results;
 import dev.loadline.core.DaemonThreads;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GateSnapshot;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -20,7 +23,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -45,6 +47,7 @@ public final class ServerProcess implements AutoCloseable {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xms256m",
+                "-Dcsp.sentinel.log.dir=" + scratch,
                 "-D" + SCRATCH + "=" + scratch,
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel="
                         + System.getProperty("org.slf4j.simpleLogger.defaultLogLevel", "error"),
@@ -59,15 +62,18 @@ public final class ServerProcess implements AutoCloseable {
     }
 
     /** The child's side. Does not return. */
-    public static void serve(Transport transport, Backend backend, @Nullable Gate gate) {
+    public static void serve(Transport transport, Backend backend, Front front) {
+        Gate gate = front.gate();
         int status = 0;
         try {
-            System.out.println(PORT + transport.start(backend, gate, Path.of(System.getProperty(SCRATCH))));
+            System.out.println(PORT + transport.start(backend, front, Path.of(System.getProperty(SCRATCH))));
             if (gate != null) {
                 Executors.newSingleThreadScheduledExecutor()
                         .scheduleAtFixedRate(() -> print(gate.snapshot()), 0, 100, TimeUnit.MILLISECONDS);
             }
-            System.in.transferTo(OutputStream.nullOutputStream());
+            while (System.in.read() >= 0) {
+                backend.change();
+            }
         } catch (Exception e) {
             LoggerFactory.getLogger(ServerProcess.class).error("The server failed", e);
             status = 1;
@@ -97,10 +103,26 @@ public final class ServerProcess implements AutoCloseable {
     }
 
     /** Waits until the server listens. */
-    public InetSocketAddress address() {
-        return new InetSocketAddress(
-                InetAddress.getLoopbackAddress(),
-                port.orTimeout(1, TimeUnit.MINUTES).join());
+    public URI address() {
+        return URI.create(
+                "http://127.0.0.1:" + port.orTimeout(1, TimeUnit.MINUTES).join());
+    }
+
+    /** The address, after a handful of requests have made the server load its classes. */
+    public URI warmedUp(List<Plan.Endpoint> mix) throws IOException, InterruptedException {
+        Plan few = new Plan(mix, List.of(new Plan.Phase("warm-up", Results.TICK, 20)), Duration.ofSeconds(10), 0, 1);
+        Generator.run(few, address(), new Generator.Progress() {});
+        return address();
+    }
+
+    /** Calls {@link Backend#change} in the server. */
+    public void change() {
+        try {
+            process.getOutputStream().write('\n');
+            process.getOutputStream().flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public List<State> states() {

@@ -2,7 +2,10 @@ package dev.loadline.benchmarks.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.loadline.core.Outcome;
+import dev.loadline.core.Permit;
 import dev.loadline.servlet.LoadlineFilter;
+import dev.loadline.servlet.TomcatHook;
 import dev.loadline.shedding.Gate;
 import jakarta.servlet.FilterRegistration;
 import jakarta.servlet.http.HttpServlet;
@@ -16,23 +19,26 @@ import java.util.logging.Logger;
 import org.apache.catalina.Context;
 import org.apache.catalina.LifecycleException;
 import org.apache.catalina.startup.Tomcat;
-import org.jspecify.annotations.Nullable;
 
 final class TomcatServer {
     private TomcatServer() {}
 
-    static int start(Backend backend, @Nullable Gate gate, Path scratch) throws LifecycleException {
+    static int start(Backend backend, Front front, Path scratch) throws LifecycleException {
         Logger.getLogger("").setLevel(Level.SEVERE);
         Tomcat tomcat = new Tomcat();
         tomcat.setBaseDir(scratch.toString());
         tomcat.setPort(0);
         tomcat.getConnector()
                 .setProperty("address", InetAddress.getLoopbackAddress().getHostAddress());
+        if (front.hooked()) {
+            tomcat.getConnector().addLifecycleListener(new TomcatHook());
+        }
+        Gate gate = front.gate();
         Context context = tomcat.addContext("", null);
         context.addServletContainerInitializer(
                 (classes, application) -> {
                     application
-                            .addServlet("backend", new BackendServlet(backend))
+                            .addServlet("backend", new BackendServlet(backend, front))
                             .addMapping("/*");
                     if (gate != null) {
                         FilterRegistration.Dynamic filter = application.addFilter("loadline", new LoadlineFilter(gate));
@@ -48,18 +54,28 @@ final class TomcatServer {
     @SuppressWarnings("serial") // Never serialized.
     private static final class BackendServlet extends HttpServlet {
         private final Backend backend;
+        private final Front front;
 
-        BackendServlet(Backend backend) {
+        BackendServlet(Backend backend, Front front) {
             this.backend = backend;
+            this.front = front;
         }
 
         @Override
         protected void service(HttpServletRequest request, HttpServletResponse response) throws IOException {
+            Permit permit = front.askPeer(request.getRequestURI());
+            if (permit == null) {
+                response.setStatus(503);
+                response.setHeader("Retry-After", "1");
+                return;
+            }
             try {
                 backend.run(request.getRequestURI());
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 throw new IOException(e);
+            } finally {
+                permit.release(Outcome.SUCCESS);
             }
             response.setContentType("text/plain");
             response.getOutputStream().write("ok\n".getBytes(UTF_8));

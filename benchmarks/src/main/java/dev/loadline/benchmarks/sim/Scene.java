@@ -45,6 +45,11 @@ final class Scene {
         return traffic;
     }
 
+    /** Names the requests that should be served whatever happens, as of the latest run. */
+    void favour(Supplier<List<Counts>> counts) {
+        favoured = counts;
+    }
+
     Traffic warmUp(Service service, double load) {
         Traffic traffic = traffic(service);
         traffic.load(load);
@@ -67,6 +72,9 @@ final class Scene {
         double goodput = (simulation.served() - servedBefore) / workload.seconds();
         simulation.run(timeoutSeconds);
         return new Figures(
-                goodput, onset.plus(settled), settled, favouredParts.stream().reduce(new Counts(), Counts::plus));
+                goodput,
+                onset.plus(settled),
+                settled,
+                Counts.sum(favouredParts.stream().distinct().toList()));
     }
 }

@@ -1,7 +1,9 @@
 package dev.loadline.benchmarks.sim;
 
+import dev.loadline.backpressure.ThreadUse;
 import dev.loadline.benchmarks.load.Counts;
 import dev.loadline.benchmarks.load.Fate;
+import dev.loadline.core.Admission;
 import dev.loadline.core.Deadline;
 import dev.loadline.core.Decision;
 import dev.loadline.core.Outcome;
@@ -10,6 +12,7 @@ import dev.loadline.core.RequestContext;
 import dev.loadline.core.Time;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GateBuilder;
+import dev.loadline.shedding.GatePermit;
 import dev.loadline.testkit.VirtualTime;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -30,7 +33,9 @@ public final class Simulation {
     private final Queue<Runnable> awaitingThread = new ArrayDeque<>();
     private Protection protection = request -> Permit.FREE;
     private long clientTimeoutNanos = TimeUnit.SECONDS.toNanos(1);
-    private int freeThreads = Integer.MAX_VALUE;
+    private @Nullable Gate gate;
+    private int threads = Integer.MAX_VALUE;
+    private int busyThreads;
     private long served;
 
     public Simulation(long seed) {
@@ -47,8 +52,10 @@ public final class Simulation {
 
     /** Builds the gate on this simulation's time, and puts it in front. */
     public Gate protect(GateBuilder settings) {
-        Gate gate = settings.time(time, new SplittableRandom(0)).build();
-        protect(gate::admit);
+        gate = settings.time(time, new SplittableRandom(0))
+                .classifier((request, proposed) -> ((ThreadedRequest) request).context())
+                .build();
+        protection = gate::admit;
         return gate;
     }
 
@@ -58,7 +65,7 @@ public final class Simulation {
 
     /** As in a servlet container, a request needs a thread before it meets the protection, and keeps it while it waits. */
     public void threads(int count) {
-        freeThreads = count;
+        threads = count;
     }
 
     /** Adds a stream of requests, which is silent until it gets a rate. */
@@ -83,9 +90,15 @@ public final class Simulation {
         return served;
     }
 
+    private Admission admit(RequestContext request, long queuedNanos) {
+        return gate == null || threads == Integer.MAX_VALUE
+                ? protection.admit(request)
+                : gate.admit(new ThreadedRequest(request, queuedNanos, new ThreadUse(busyThreads, threads, false)));
+    }
+
     private void onThread(Runnable request) {
-        if (freeThreads > 0) {
-            freeThreads--;
+        if (busyThreads < threads) {
+            busyThreads++;
             request.run();
         } else {
             awaitingThread.add(request);
@@ -94,7 +107,7 @@ public final class Simulation {
 
     private void leaveThread() {
         if (awaitingThread.isEmpty()) {
-            freeThreads++;
+            busyThreads--;
         } else {
             time.schedule(0, awaitingThread.remove());
         }
@@ -146,7 +159,7 @@ public final class Simulation {
             this.millis = millis;
         }
 
-        /** The server's own timeout. */
+        /** A deadline that the caller sets. */
         public Stream deadline(Duration timeout) {
             this.deadline = timeout;
             return this;
@@ -182,6 +195,7 @@ public final class Simulation {
 
             void send() {
                 int attempt = ++tried;
+                long triedAtNanos = time.nanos();
                 Time.Timer timeout = time.schedule(clientTimeoutNanos, () -> end(attempt, Fate.TIMED_OUT));
                 onThread(() -> {
                     RequestContext sent =
@@ -191,7 +205,7 @@ public final class Simulation {
                         leaveThread();
                         end(attempt, fate);
                     };
-                    protection.admit(sent).onDecision(decision -> handle(sent, decision, answer));
+                    admit(sent, time.nanos() - triedAtNanos).onDecision(decision -> handle(sent, decision, answer));
                 });
             }
 
@@ -202,7 +216,8 @@ public final class Simulation {
                 }
                 service.start((long) (millis * spread.draw(lengths) * 1e6), () -> {
                     permit.release(outcome);
-                    answer.accept(sent.deadline().isExpired() ? Fate.FAILED : Fate.SERVED);
+                    Deadline due = (permit instanceof GatePermit ours ? ours.context() : sent).deadline();
+                    answer.accept(due.isExpired() ? Fate.FAILED : Fate.SERVED);
                 });
             }
 

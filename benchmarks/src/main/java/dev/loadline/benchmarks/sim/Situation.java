@@ -1,9 +1,14 @@
 package dev.loadline.benchmarks.sim;
 
+import dev.loadline.benchmarks.load.Counts;
 import dev.loadline.core.Outcome;
+import dev.loadline.core.Priority;
+import dev.loadline.core.RequestContext;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.ObjDoubleConsumer;
+import java.util.stream.IntStream;
 
 /** What happens to a workload. Each situation sets the scene, and ends at the moment from which figures count. */
 public enum Situation {
@@ -60,6 +65,45 @@ public enum Situation {
         scene.simulation.run(scene.workload.seconds() / 2);
         traffic.slowDown(1);
         traffic.load(load);
+    }),
+
+    /** On a container's threads, a further route with a dependency of its own gets a quarter as many requests. It hangs. */
+    HUNG_ROUTE((scene, load) -> {
+        Workload workload = scene.workload;
+        scene.simulation.threads(Math.max(200, 4 * workload.knee()));
+        Simulation.Stream sick = scene.stream("sick", Service.unlimited(scene.time()), workload.millis())
+                .rate(load * workload.capacity() / 4);
+        scene.favour(scene.warmUp(scene.pool(), load)::all);
+        sick.millis(1e9);
+    }),
+
+    /** Five tenants send equal shares, and then one of them ten times as much. */
+    GREEDY_TENANT((scene, load) -> {
+        Pool pool = scene.pool();
+        Workload workload = scene.workload;
+        double share = load * workload.capacity() / 5;
+        List<Simulation.Stream> tenants = IntStream.range(0, 5)
+                .mapToObj(tenant -> scene.simulation.stream(
+                                RequestContext.of(Priority.NORMAL).withTenant("tenant" + tenant),
+                                pool,
+                                workload.millis(),
+                                workload.spread())
+                        .rate(share))
+                .toList();
+        scene.simulation.run(workload.seconds());
+        tenants.get(0).rate(10 * share);
+        scene.favour(
+                () -> tenants.stream().skip(1).map(Simulation.Stream::counts).toList());
+    }),
+
+    /** The pool freezes for 3 s while clients try three times. What counts is the second that begins 1 s after its end. */
+    STALL((scene, load) -> {
+        Pool pool = scene.pool();
+        scene.warmUp(pool, load).tries(3);
+        pool.pause(Duration.ofSeconds(3));
+        scene.simulation.run(4);
+        Counts afterwards = scene.simulation.run(1);
+        scene.favour(() -> List.of(afterwards));
     });
 
     @SuppressWarnings("ImmutableEnumChecker") // It holds no state.

@@ -48,4 +48,8 @@ final class Traffic {
                 .map(part -> part.stream.counts())
                 .toList();
     }
+
+    List<Counts> all() {
+        return parts.stream().map(part -> part.stream.counts()).toList();
+    }
 }

@@ -17,7 +17,7 @@ class DemoTest {
     @EnumSource(Transport.class)
     void everyRequestOfAShortDemoIsAccountedForAndCharted(Transport transport) throws Exception {
         Plan.Phase phase = new Plan.Phase("<calm>", Results.TICK, 40);
-        Plan plan = new Plan(Shop.MIX, List.of(phase, phase, phase), ofMinutes(1), 1);
+        Plan plan = new Plan(Shop.MIX, List.of(phase, phase, phase), ofMinutes(1), 0, 1);
         ShopRun run = ShopRun.of(transport, true, plan, System.out);
         Counts all = run.results()
                 .sentIn(0)

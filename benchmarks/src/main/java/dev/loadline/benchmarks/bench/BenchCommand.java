@@ -1,0 +1,126 @@
+package dev.loadline.benchmarks.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loadline.benchmarks.report.Table;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.VerboseMode;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "bench",
+        description = "Compares Loadline with its peers and with a hand-tuned limit. Prints Markdown tables.")
+public final class BenchCommand implements Callable<Integer> {
+    private enum Part {
+        SIM,
+        REAL,
+        COST
+    }
+
+    @Parameters(
+            paramLabel = "PART",
+            description = "sim, real or cost (JMH, and a trivial handler at full speed). Default: all three.")
+    List<Part> parts = new ArrayList<>();
+
+    @Option(names = "--row", paramLabel = "NAME", description = "Only this row. Repeatable.")
+    List<String> rows = new ArrayList<>();
+
+    @Option(
+            names = "--contender",
+            paramLabel = "NAME",
+            description = "On real servers, only this one: ${COMPLETION-CANDIDATES}. Repeatable.")
+    List<Contender> contenders = new ArrayList<>();
+
+    @Option(
+            names = "--services",
+            paramLabel = "N",
+            description = "How many services the simulator draws for each row. Default: 20.")
+    private int services = 20;
+
+    @Option(names = "--seed", paramLabel = "N", description = "The seed of the first of them. Default: 1000.")
+    private long seed = SimulatedBench.FIRST_HELD_OUT_SEED;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this help.")
+    boolean help;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException, RunnerException {
+        List<SimulatedBench.Row> simulated = runs(Part.SIM) ? SimulatedBench.rows() : List.of();
+        List<RealBench.Row> real = runs(Part.REAL) ? RealBench.ROWS : List.of();
+        List<String> names = Stream.concat(
+                        simulated.stream().map(SimulatedBench.Row::name),
+                        real.stream().map(RealBench.Row::name))
+                .distinct()
+                .toList();
+        if (!names.containsAll(rows) || services < 1) {
+            throw new IllegalArgumentException(
+                    "--services must be at least 1, and --row one of " + String.join(", ", names));
+        }
+        simulated = simulated.stream()
+                .filter(row -> rows.isEmpty() || rows.contains(row.name()))
+                .toList();
+        real = real.stream()
+                .filter(row -> rows.isEmpty() || rows.contains(row.name()))
+                .toList();
+        if (!simulated.isEmpty()) {
+            System.out.println(
+                    SimulatedBench.table(simulated, seed, services, System.err).toMarkdown());
+        }
+        if (!real.isEmpty()) {
+            Set<Contender> chosen = contenders.isEmpty() ? EnumSet.allOf(Contender.class) : EnumSet.copyOf(contenders);
+            System.out.println(new RealBench(System.err).table(real, chosen).toMarkdown());
+        }
+        if (runs(Part.COST) && rows.isEmpty()) {
+            System.out.println(admissionCost().toMarkdown());
+            System.out.println(FullSpeed.table().toMarkdown());
+        }
+        return 0;
+    }
+
+    private boolean runs(Part part) {
+        return parts.isEmpty() || parts.contains(part);
+    }
+
+    private static Table admissionCost() throws RunnerException {
+        List<List<String>> table =
+                new ArrayList<>(List.of(List.of("Admit and release", "Threads", "Time", "Allocated")));
+        for (int threads = 1; threads <= 2; threads++) {
+            for (RunResult run : new Runner(new OptionsBuilder()
+                            .include(AdmissionCost.class.getName())
+                            .threads(threads)
+                            .addProfiler("gc")
+                            .shouldFailOnError(true)
+                            .verbosity(VerboseMode.SILENT)
+                            .build())
+                    .run()) {
+                table.add(List.of(
+                        run.getPrimaryResult().getLabel(),
+                        Integer.toString(threads),
+                        String.format(
+                                Locale.ROOT,
+                                "%.0f +/- %.0f ns",
+                                run.getPrimaryResult().getScore(),
+                                run.getPrimaryResult().getScoreError()),
+                        Math.round(requireNonNull(run.getSecondaryResults().get("gc.alloc.rate.norm"))
+                                        .getScore()) + " B"));
+            }
+        }
+        return new Table(table);
+    }
+}
