@@ -17,6 +17,7 @@ public final class Chart {
     private static final int LEFT = 44;
     private static final int RIGHT = WIDTH - 12;
     private static final int TOP = 20;
+    private static final int LABEL_WIDTH = 46;
     private static final int BOTTOM = HEIGHT - 22;
 
     private final String title;
@@ -86,8 +87,14 @@ public final class Chart {
 
     private String phases() {
         StringBuilder svg = new StringBuilder();
+        double labelledAt = Double.NEGATIVE_INFINITY;
         for (int phase = 0; phase <= plan.phases().size(); phase++) {
-            svg.append(text(x(phase), HEIGHT - 6, "middle", plan.start(phase).toSeconds() + " s"));
+            boolean labelled = x(phase) - labelledAt > LABEL_WIDTH;
+            if (labelled) {
+                labelledAt = x(phase);
+                svg.append(
+                        text(x(phase), HEIGHT - 6, "middle", plan.start(phase).toSeconds() + " s"));
+            }
             if (phase < plan.phases().size()) {
                 svg.append(String.format(
                         Locale.ROOT,
@@ -97,11 +104,13 @@ public final class Chart {
                         x(phase + 1) - x(phase),
                         BOTTOM - TOP,
                         phase % 2 == 0 ? "#f8fafc" : "#fdf1ec"));
-                svg.append(text(
-                        (x(phase) + x(phase + 1)) / 2,
-                        TOP - 6,
-                        "middle",
-                        plan.phases().get(phase).name()));
+                if (labelled) {
+                    svg.append(text(
+                            x(phase) + 3,
+                            TOP - 6,
+                            "start",
+                            plan.phases().get(phase).name()));
+                }
             }
         }
         return svg.toString();
