@@ -214,7 +214,7 @@ public final class Simulation {
                     answer.accept(Fate.REFUSED);
                     return;
                 }
-                service.start((long) (millis * spread.draw(lengths) * 1e6), () -> {
+                service.start(Math.max(100, (long) (millis * spread.draw(lengths) * 1e6)), () -> {
                     permit.release(outcome);
                     Deadline due = (permit instanceof GatePermit ours ? ours.context() : sent).deadline();
                     answer.accept(due.isExpired() ? Fate.FAILED : Fate.SERVED);
