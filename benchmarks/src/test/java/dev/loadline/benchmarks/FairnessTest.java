@@ -9,6 +9,7 @@ import dev.loadline.benchmarks.sim.Service;
 import dev.loadline.benchmarks.sim.Shared;
 import dev.loadline.benchmarks.sim.Simulation;
 import dev.loadline.benchmarks.sim.Spread;
+import dev.loadline.core.Permit;
 import dev.loadline.core.Priority;
 import dev.loadline.core.Reason;
 import dev.loadline.core.RequestContext;
@@ -117,5 +118,20 @@ class FairnessTest {
         simulation.run(5);
         workers.pause(ofMillis(200));
         assertThat(simulation.run(5).refused()).isZero();
+    }
+
+    @Test
+    void aFewLongCallsDoNotGetTheirRouteRefused() {
+        simulation.stream(REQUEST, pool, 20, Spread.MILD).rate(300);
+        Simulation.Stream quiet = simulation.stream(
+                        REQUEST.withRoute("quiet"), Service.unlimited(simulation.time()), 5, Spread.MILD)
+                .rate(20);
+        simulation.run(10);
+        quiet.rate(0);
+        IntStream.range(0, 5)
+                .forEach(i -> assertThat(gate.admit(REQUEST.withRoute("quiet"))).isInstanceOf(Permit.class));
+        simulation.run(60);
+        quiet.rate(2000);
+        assertThat(simulation.run(1).refused()).isZero();
     }
 }

@@ -20,6 +20,7 @@ final class Kind {
 
     // Kept by Stalls.
     int running;
+    int aside;
     boolean stalled;
     long silentSinceNanos;
     long triedAtNanos;

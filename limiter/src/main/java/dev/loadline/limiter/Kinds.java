@@ -10,6 +10,7 @@ final class Kinds {
 
     private final Map<Integer, Kind> byLastUse = new LinkedHashMap<>(16, 0.75f, true);
     private final Kind rare = new Kind();
+    private final Kind unseen = new Kind();
 
     /** Notes a call, and returns its kind. */
     Kind count(int id) {
@@ -22,8 +23,8 @@ final class Kinds {
         return kind.seen == CALLS_TO_STAND_ALONE || byLastUse.size() < MOST / 4 ? kind : rare;
     }
 
-    /** The kind, without counting a call. */
+    /** The kind, without counting a call. Nothing is known about one that has not been seen. */
     Kind find(int id) {
-        return byLastUse.getOrDefault(id, rare);
+        return byLastUse.getOrDefault(id, unseen);
     }
 }

@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Stalls {
     private static final int LEAST_CALLS = 4;
+    /** Fewer cost too little to refuse a route for. */
+    private static final int LEAST_HUNG_CALLS = 32;
+
+    private static final long MOST_TRIAL_GAP_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final long SCAN_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
     private static final long LEAST_SILENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
     private static final long LEAST_TRIAL_GAP_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -37,7 +41,7 @@ final class Stalls {
 
     void onStart(Call call) {
         Kind kind = call.kind();
-        if (kind.running++ == 0 && !kind.stalled) {
+        if (++kind.running <= LEAST_CALLS && !kind.stalled) {
             kind.silentSinceNanos = call.startNanos();
         }
         kind.triedAtNanos = call.startNanos();
@@ -55,6 +59,7 @@ final class Stalls {
         kind.running--;
         if (!counted.remove(call)) {
             aside--;
+            kind.aside--;
         }
         boolean succeeded = call.outcome() == Outcome.SUCCESS;
         if (kind.stalled && succeeded) {
@@ -66,6 +71,10 @@ final class Stalls {
             kind.silentSinceNanos = call.endNanos();
         }
         long nanos = call.latencyNanos(call.endNanos());
+        if (kind.stalled && call.outcome() == Outcome.IGNORED && nanos < kind.lateNanos()) {
+            // That trial showed nothing, so the next call may have another.
+            kind.triedAtNanos = call.endNanos() - MOST_TRIAL_GAP_NANOS;
+        }
         if (succeeded && call.isAside() && !kind.isKnown()) {
             kind.usual.learn((double) nanos, call.endNanos());
             kind.onEnd((double) nanos);
@@ -111,6 +120,7 @@ final class Stalls {
     private void setAside(Call call) {
         call.setAside();
         aside++;
+        call.kind().aside++;
     }
 
     /**
@@ -119,10 +129,11 @@ final class Stalls {
      */
     boolean refuses(Kind kind, int affordable, long nowNanos) {
         long silentNanos = nowNanos - kind.silentSinceNanos;
-        boolean lasting = silentNanos > LEAST_SILENCE_NANOS && isSilent(kind, 8, 100, nowNanos);
+        boolean lasting =
+                kind.aside >= LEAST_HUNG_CALLS && silentNanos > LEAST_SILENCE_NANOS && isSilent(kind, 8, 100, nowNanos);
         boolean hung = kind.stalled && (lasting || affordable < Integer.MAX_VALUE);
-        boolean hogging = Math.min(aside, kind.running) >= affordable;
-        return hogging || (hung && nowNanos - kind.triedAtNanos < Math.max(LEAST_TRIAL_GAP_NANOS, silentNanos / 4));
+        long gapNanos = Math.max(LEAST_TRIAL_GAP_NANOS, Math.min(MOST_TRIAL_GAP_NANOS, silentNanos / 4));
+        return kind.aside >= affordable || (hung && nowNanos - kind.triedAtNanos < gapNanos);
     }
 
     /** Whether nothing has ended for so many late calls' time, in which so many would usually have, allowing for noise. */

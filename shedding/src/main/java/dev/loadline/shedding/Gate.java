@@ -34,7 +34,11 @@ public final class Gate implements AutoCloseable {
     /** Enough for every prober that there is. Probes beyond it are treated as ordinary requests. */
     private static final int PROBES_AT_ONCE = 16;
 
-    private static final ThreadLocal<@Nullable Gate> ADMITTING = new ThreadLocal<>();
+    /** The permits whose work this thread is doing, innermost first. */
+    private static final ThreadLocal<@Nullable Held> HELD = new ThreadLocal<>();
+
+    private record Held(
+            Gate gate, GatePermit permit, @Nullable Held outer) {}
 
     private final Mode mode;
     private final Intake intake;
@@ -142,7 +146,7 @@ public final class Gate implements AutoCloseable {
      * @throws RejectedException if the work was refused, and so never started
      */
     public <T, E extends Exception> T call(RequestContext context, Work<T, E> work) throws E, InterruptedException {
-        if (this == ADMITTING.get()) {
+        if (holdsSlotOnThisThread()) {
             // Waiting for a second slot while holding one could deadlock.
             try (RequestContext.Scope scope = context.withDeadline(
                             context.deadline().earliest(RequestContext.current().deadline()))
@@ -165,14 +169,26 @@ public final class Gate implements AutoCloseable {
         }
     }
 
+    private boolean holdsSlotOnThisThread() {
+        for (Held held = HELD.get(); held != null; held = held.outer()) {
+            if (held.gate() == this
+                    && (held.permit() instanceof Passage passage
+                            ? passage.holdsSlot()
+                            : held.permit() instanceof Shadow)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Marks this thread as doing the permit's work until the scope is closed, and makes its context the current one. */
     public RequestContext.Scope enter(GatePermit permit) {
-        Gate outer = ADMITTING.get();
-        ADMITTING.set(permit instanceof Bypass ? outer : this);
+        Held outer = HELD.get();
+        HELD.set(new Held(this, permit, outer));
         RequestContext.Scope scope = permit.context().enter();
         return () -> {
             scope.close();
-            ADMITTING.set(outer);
+            HELD.set(outer);
         };
     }
 

@@ -177,9 +177,13 @@ final class Passage implements GatePermit, Applicant {
         vacate(place, late && !ownDeadline.isExpired() ? despiteCaller(reported) : outcome);
     }
 
-    /** A caller's short deadline is no evidence against the service. How long the work took still is. */
+    /** A caller's short deadline is no evidence against the service. How long finished work took still is. */
     private static Outcome despiteCaller(Outcome reported) {
-        return reported == Outcome.FAILED ? Outcome.IGNORED : Outcome.SUCCESS;
+        return reported == Outcome.SUCCESS ? Outcome.SUCCESS : Outcome.IGNORED;
+    }
+
+    boolean holdsSlot() {
+        return state == IN_SLOT;
     }
 
     private void vacate(int place, Outcome outcome) {

@@ -121,4 +121,23 @@ class LifecycleTest extends GateFixture {
         assertThat(gate.snapshot().completed().total()).isEqualTo(2);
         assertThat(gate.snapshot().rejected().totalOf(Reason.QUEUE_FULL)).isEqualTo(1);
     }
+
+    @Test
+    void aNestedCallSharesASlotButNotAStreamsPermit() throws Exception {
+        start("limit.fixed=1", "queue.size=0");
+        Gate other = builder().build();
+        assertThat(gate.call(
+                        Priority.LOW,
+                        () -> other.call(
+                                Priority.LOW,
+                                () -> gate.call(
+                                        Priority.LOW, () -> gate.snapshot().inFlight()))))
+                .isEqualTo(1);
+        GatePermit stream = hold();
+        stream.becomeStream();
+        hold();
+        try (RequestContext.Scope scope = gate.enter(stream)) {
+            assertThatThrownBy(() -> gate.call(Priority.LOW, () -> "ran")).isInstanceOf(RejectedException.class);
+        }
+    }
 }

@@ -61,6 +61,8 @@ public final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException, RunnerException {
+        // Thousands of simulated gates would each report their refusals.
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "error");
         List<SimulatedBench.Row> simulated = runs(Part.SIM) ? SimulatedBench.rows() : List.of();
         List<RealBench.Row> real = runs(Part.REAL) ? RealBench.ROWS : List.of();
         List<String> names = Stream.concat(

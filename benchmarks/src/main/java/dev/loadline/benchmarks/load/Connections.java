@@ -113,7 +113,7 @@ final class Connections {
 
         Connection() {
             open++;
-            connected.addListener(attempt -> {
+            whenConnected(attempt -> {
                 if (attempt.isSuccess()) {
                     connected.channel().closeFuture().addListener(closed -> open--);
                 } else {
@@ -122,10 +122,21 @@ final class Connections {
             });
         }
 
+        /** If no socket could be made, Netty tells listeners on another thread. */
+        private void whenConnected(Consumer<ChannelFuture> action) {
+            connected.addListener(unused -> {
+                if (loop.inEventLoop()) {
+                    action.accept(connected);
+                } else {
+                    loop.execute(() -> action.accept(connected));
+                }
+            });
+        }
+
         void send(FullHttpRequest request, long timeoutNanos, Consumer<Fate> receiver) {
             this.receiver = receiver;
             timeout = loop.schedule(() -> end(Fate.TIMED_OUT, false), timeoutNanos, TimeUnit.NANOSECONDS);
-            connected.addListener(attempt -> {
+            whenConnected(attempt -> {
                 if (attempt.isSuccess()) {
                     connected.channel().writeAndFlush(request).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
                 } else {

@@ -70,7 +70,10 @@ public final class Generator {
                         .getNow();
             }
         }
-        unanswered.acquire(MOST_UNANSWERED);
+        long longestMillis = (plan.retries() + 1) * plan.clientTimeout().toMillis() + TimeUnit.MINUTES.toMillis(1);
+        if (!unanswered.tryAcquire(MOST_UNANSWERED, longestMillis, TimeUnit.MILLISECONDS)) {
+            throw new IllegalStateException("the generator lost track of some requests");
+        }
         return results;
     }
 

@@ -57,7 +57,9 @@ final class KneeFinder extends ProgressLines {
     Optional<Plan.Phase> judge(int phase, double rate, Counts ended, double goodput) {
         double millis = ended.millis(Fate.SERVED, 50);
         baselineMillis = Double.isNaN(baselineMillis) || millis < baselineMillis ? millis : baselineMillis;
-        String failure = failure(ended);
+        // With a long timeout, a service that has stopped answering shows no failure within the step.
+        boolean silent = phase > 0 && brokenPhase < 0 && goodput < rate / 2 - Math.sqrt(rate);
+        String failure = failure(ended) == null && silent ? "answers, which fell behind" : failure(ended);
         String trouble = failure == null && millis > 2 * baselineMillis + 2 ? "latency" : failure;
         if (brokenPhase >= 0) {
             healthyInARow = trouble == null && ended.total() > 0 ? healthyInARow + 1 : 0;

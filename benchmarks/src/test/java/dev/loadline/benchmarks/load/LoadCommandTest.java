@@ -128,4 +128,14 @@ class LoadCommandTest {
         }
         assertThat(finder.findings()).isEqualTo(new KneeFinder.Findings(230, 169, "latency", true, 2));
     }
+
+    @Test
+    void aServiceThatStopsAnsweringEndsTheClimb() {
+        KneeFinder finder = new KneeFinder(1e6, System.out);
+        Counts healthy = new Counts();
+        healthy.add(Fate.SERVED, 1_000_000);
+        finder.judge(0, 100, healthy, 100);
+        assertThat(finder.judge(1, 130, new Counts(), 0).orElseThrow().perSecond())
+                .isEqualTo(50);
+    }
 }
