@@ -128,7 +128,11 @@ public final class Generator {
 
         private void send(long spentNanos) {
             Plan plan = results.plan();
-            connections.send(plan.mix().get(endpoint), plan.clientTimeout().toNanos() - spentNanos, fate -> {
+            long leftNanos = plan.clientTimeout().toNanos() - spentNanos;
+            long giveUpAtNanos = now() + leftNanos;
+            connections.send(plan.mix().get(endpoint), leftNanos, answer -> {
+                // On a starved loop, an answer can be read before the timer that was due ahead of it.
+                Fate fate = answer == Fate.SERVED && now() > giveUpAtNanos ? Fate.TIMED_OUT : answer;
                 if (fate != Fate.SERVED && retries++ < plan.retries()) {
                     send(0);
                 } else {
