@@ -96,13 +96,13 @@ final class Lanes {
 
     /** In order of arrival, until not everyone will be served. Then newest first, so that what is served is still fast. */
     @Nullable
-    Waiter mostValuable(boolean limitAdapts) {
+    Waiter mostValuable() {
         for (int rank = 0; rank < COUNT; rank++) {
             Lane lane = lanes[rank];
             if (!lane.waiters.isEmpty()) {
                 boolean newestFirst = lane.depth.isOverloaded()
                         ? !lane.depth.isShallow() || lane.waiters.size() > Depth.FEW
-                        : limitAdapts && rank >= PER_PRIORITY && lane.backlog.isSwelling();
+                        : limiter.isAdapting() && rank >= PER_PRIORITY && lane.backlog.isSwelling();
                 return newestFirst ? lane.waiters.last() : lane.waiters.first();
             }
         }
@@ -145,10 +145,11 @@ final class Lanes {
     }
 
     void update(long nowNanos) {
+        long patienceNanos = limiter.patienceNanos();
         int length = 0;
         for (int rank = 0; rank < COUNT; rank++) {
             length += lanes[rank].waiters.size();
-            lanes[rank].depth.update(nowNanos, length, limiter.patienceNanos());
+            lanes[rank].depth.update(nowNanos, length, patienceNanos);
             if (lanes[rank].backlog.isLasting(nowNanos) && (length > Depth.FEW || !lanes[rank].depth.isShallow())) {
                 onLastingOverload(rank, nowNanos);
             }

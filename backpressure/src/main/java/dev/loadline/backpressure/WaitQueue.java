@@ -226,9 +226,7 @@ public final class WaitQueue {
 
     /** Hands out every free slot, then evicts whoever no longer fits. */
     private void settle(Queue<Runnable> notices) {
-        for (Waiter next = lanes.mostValuable(limiter.isAdapting());
-                next != null;
-                next = lanes.mostValuable(limiter.isAdapting())) {
+        for (Waiter next = lanes.mostValuable(); next != null; next = lanes.mostValuable()) {
             if (next.deadline().isExpired()) {
                 refuse(next, Reason.DEADLINE_EXPIRED, notices);
             } else if (!tryGrant(next, notices)) {

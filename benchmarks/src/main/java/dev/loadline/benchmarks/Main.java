@@ -12,6 +12,13 @@ import picocli.CommandLine;
         name = "loadline",
         subcommands = {DemoCommand.class, LoadCommand.class, BenchCommand.class})
 public final class Main {
+    @CommandLine.Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Shows this help.")
+    boolean help;
+
     private Main() {}
 
     public static void main(String[] args) {

@@ -251,7 +251,8 @@ final class Search {
 
     private void startRound(double level, String why, long nowNanos) {
         int before = limit;
-        set(level, why);
+        limit = (int) Math.max(min, Math.min(max, Math.round(level)));
+        reason = why;
         reached = false;
         emptied = false;
         filling = before > 0 && limit > before;
@@ -260,10 +261,5 @@ final class Search {
         }
         round = new Measurement();
         roundStartNanos = nowNanos;
-    }
-
-    private void set(double level, String why) {
-        limit = (int) Math.max(min, Math.min(max, Math.round(level)));
-        reason = why;
     }
 }

@@ -3,6 +3,7 @@ package dev.loadline.netty;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loadline.testkit.ServerContract;
+import io.netty.channel.ChannelHandler;
 import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpServerKeepAliveHandler;
@@ -22,34 +23,37 @@ class NettyContractTest {
                         assertThat(version.artifactVersion()).startsWith(System.getProperty("netty.expected", "4.1.")));
     }
 
-    @Nested
-    class Streamed extends ServerContract {
+    abstract static class Contract extends ServerContract {
+        /** What stands between Loadline and the application. */
+        abstract ChannelHandler[] between();
+
         @Override
         protected Server startServer(Map<String, String> settings) {
             return NettyServer.start(
                     settings,
                     time,
                     (pipeline, gate) -> pipeline.addLast(
-                            new HttpServerCodec(),
-                            new HttpServerKeepAliveHandler(),
-                            new LoadlineHandler(gate, loop -> 0),
-                            new AppHandler(app)));
+                                    new HttpServerCodec(),
+                                    new HttpServerKeepAliveHandler(),
+                                    new LoadlineHandler(gate, loop -> 0))
+                            .addLast(between())
+                            .addLast(new AppHandler(app)));
         }
     }
 
     @Nested
-    class AggregatedAfter extends ServerContract {
+    class Streamed extends Contract {
         @Override
-        protected Server startServer(Map<String, String> settings) {
-            return NettyServer.start(
-                    settings,
-                    time,
-                    (pipeline, gate) -> pipeline.addLast(
-                            new HttpServerCodec(),
-                            new HttpServerKeepAliveHandler(),
-                            new LoadlineHandler(gate, loop -> 0),
-                            new HttpObjectAggregator(1 << 20),
-                            new AppHandler(app)));
+        ChannelHandler[] between() {
+            return new ChannelHandler[0];
+        }
+    }
+
+    @Nested
+    class AggregatedAfter extends Contract {
+        @Override
+        ChannelHandler[] between() {
+            return new ChannelHandler[] {new HttpObjectAggregator(1 << 20)};
         }
     }
 }

@@ -111,8 +111,8 @@ public final class Gate implements AutoCloseable {
                     RequestContext.of(route.priority()).withRoute(route.name()), probe ? probes : null, stages.time());
         }
         long queuedNanos = request.queuedNanos();
-        Deadline own = intake.ownDeadline(route, Math.max(0, queuedNanos));
-        RequestContext context = intake.classify(request, route, Math.max(0, queuedNanos));
+        Deadline own = intake.ownDeadline(route, queuedNanos);
+        RequestContext context = intake.classify(request, route, queuedNanos);
         Passage passage = new Passage(stages, context, own, intake.awaitsPrincipal(context));
         return enforce(context, passage.begin(request, Intake.kind(request, context), route.stream(), queuedNanos));
     }

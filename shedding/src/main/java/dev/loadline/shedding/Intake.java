@@ -71,7 +71,7 @@ final class Intake {
         RequestContext proposed = new RequestContext(
                 route.name(),
                 claims.priority(request, route.priority()),
-                timeout == null ? Deadline.none() : Deadline.after(timeout.minusNanos(queuedNanos), time),
+                deadline(timeout, queuedNanos),
                 key == null ? null : key.of(request, trust),
                 claims.attempt(request));
         if (classifier == null) {
@@ -92,8 +92,11 @@ final class Intake {
     }
 
     Deadline ownDeadline(Route route, long queuedNanos) {
-        Duration timeout = timeout(route);
-        return timeout == null ? Deadline.none() : Deadline.after(timeout.minusNanos(queuedNanos), time);
+        return deadline(timeout(route), queuedNanos);
+    }
+
+    private Deadline deadline(@Nullable Duration timeout, long queuedNanos) {
+        return timeout == null ? Deadline.none() : Deadline.after(timeout.minusNanos(Math.max(0, queuedNanos)), time);
     }
 
     /** The general deadlines are meant for ordinary requests; they would cut every stream short. */

@@ -53,12 +53,6 @@ public final class BenchCommand implements Callable<Integer> {
     @Option(names = "--seed", paramLabel = "N", description = "The seed of the first of them. Default: 1000.")
     private long seed = SimulatedBench.FIRST_HELD_OUT_SEED;
 
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Shows this help.")
-    boolean help;
-
     @Override
     public Integer call() throws IOException, InterruptedException, RunnerException {
         // Thousands of simulated gates would each report their refusals.

@@ -111,12 +111,6 @@ public final class LoadCommand implements Callable<Integer> {
             description = "Writes an HdrHistogram log of served requests, in microseconds.")
     private @Nullable Path hdrLog;
 
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Shows this help.")
-    boolean help;
-
     @Override
     public Integer call() throws IOException, InterruptedException {
         URI server = URI.create(url.strip());
