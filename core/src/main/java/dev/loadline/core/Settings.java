@@ -39,6 +39,12 @@ public final class Settings {
 
     /** Declares a key such as {@code routes.NAME.path}. The setter gets the name and the value. */
     public Settings namedKey(String key, BiConsumer<String, String> setter) {
+        return verbatimKey(
+                key, (name, value) -> setter.accept(name, value.strip().replaceFirst("[\\s,]+$", "")));
+    }
+
+    /** Like {@link #namedKey}, for free text, where spaces and commas at the end count. */
+    public Settings verbatimKey(String key, BiConsumer<String, String> setter) {
         keys.put(key, setter);
         return this;
     }
@@ -48,7 +54,7 @@ public final class Settings {
         List<String> problems = new ArrayList<>();
         new TreeMap<>(values).forEach((key, value) -> {
             try {
-                apply(key.strip(), value.strip().replaceFirst("[\\s,]+$", ""));
+                apply(key.strip(), value);
             } catch (IllegalArgumentException e) {
                 problems.add(key.strip() + "=" + value.strip() + ": " + e.getMessage());
             }

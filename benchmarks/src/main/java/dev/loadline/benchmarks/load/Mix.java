@@ -40,7 +40,7 @@ final class Mix {
         new Settings()
                 .namedKey("requests.NAME.path", (name, value) -> draft.apply(name).path = value)
                 .namedKey("requests.NAME.method", (name, value) -> draft.apply(name).method = value)
-                .namedKey("requests.NAME.body", (name, value) -> draft.apply(name).body = value)
+                .verbatimKey("requests.NAME.body", (name, value) -> draft.apply(name).body = value)
                 .namedKey(
                         "requests.NAME.headers",
                         (name, value) -> draft.apply(name).headers = List.of(value.split(" *\\| *")))

@@ -63,7 +63,8 @@ class LoadCommandTest {
                 requests.order.body={"sku": "caf\u00e9"}
                 requests.order.headers=Content-Type: application/json | Tenant: acme
                 requests.order.weight=3
-                requests.<busy>.path=/busy
+                requests.<busy>.path=/busy,
+                requests.<busy>.body=a, b,
                 """);
         assertThat(load(
                         "",
@@ -79,7 +80,7 @@ class LoadCommandTest {
         assertThat(Collections.frequency(received, "POST /orders?new acme {\"sku\": \"caf\u00e9\"}"))
                 .isEqualTo(total.get("served").getAsInt())
                 .isPositive();
-        assertThat(Collections.frequency(received, "GET /busy null "))
+        assertThat(Collections.frequency(received, "POST /busy null a, b,"))
                 .isEqualTo(3 * total.get("refused").getAsInt())
                 .isPositive();
         assertThat(Files.readString(folder.resolve("a.html")))
