@@ -39,6 +39,16 @@ final class RealBench {
         boolean isOverload() {
             return load > 1;
         }
+
+        /** Variants run only where they could differ. */
+        boolean isWorthRunning(Contender contender) {
+            boolean critical = targets.contains(Target.CRITICAL);
+            return switch (contender) {
+                case HAND_TUNED -> isOverload();
+                case LOADLINE_BARE -> critical || work == Work.HUNG_ROUTE || work == Work.SHORT_CPU;
+                default -> critical || !contender.isPartitioned();
+            };
+        }
     }
 
     record Entrant(Transport transport, Contender contender) {
@@ -87,15 +97,7 @@ final class RealBench {
             Map<Entrant, Figures> runs = new HashMap<>();
             List<List<Outcomes>> columns = new ArrayList<>();
             for (Entrant entrant : entrants) {
-                boolean pointless = entrant.contender() == Contender.HAND_TUNED
-                        ? !row.isOverload()
-                        : entrant.contender() == Contender.LOADLINE_BARE
-                                ? !row.targets().contains(Target.CRITICAL)
-                                        && row.work() != Work.HUNG_ROUTE
-                                        && row.work() != Work.SHORT_CPU
-                                : entrant.contender().isPartitioned()
-                                        && !row.targets().contains(Target.CRITICAL);
-                if (pointless) {
+                if (!row.isWorthRunning(entrant.contender())) {
                     columns.add(List.of());
                     continue;
                 }

@@ -55,6 +55,7 @@ final class SimulatedBench {
                     .toList();
             DoubleStream.of(1.3, 3, 8).forEach(load -> rows.add(new Row(situation, load, targets)));
         }
+        rows.add(new Row(Situation.ROUNDED, 3, Target.OVERLOAD));
         return rows;
     }
 
@@ -69,10 +70,8 @@ final class SimulatedBench {
         Figures reference = run(row, workload, row.isOverload() ? Contender.HAND_TUNED : Contender.NONE, handTuned, 0);
         Map<Contender, Outcomes> outcomes = new EnumMap<>(Contender.class);
         for (Contender contender : contenders) {
-            // Priorities change nothing for a contender that ignores them, and partitions do nothing without them.
-            boolean twice = row.isOverload() && contender == Contender.LOADLINE;
-            Figures figures = run(row, workload, contender, handTuned, row.isOverload() && !twice ? 0.1 : 0);
-            Counts favoured = (twice ? run(row, workload, contender, handTuned, 0.1) : figures).favoured();
+            Figures figures = run(row, workload, contender, handTuned, 0);
+            Counts favoured = (row.isOverload() ? run(row, workload, contender, handTuned, 0.1) : figures).favoured();
             outcomes.put(
                     contender,
                     new Outcomes(
