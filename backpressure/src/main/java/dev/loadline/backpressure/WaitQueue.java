@@ -254,9 +254,7 @@ public final class WaitQueue {
         Call slot = limiter.tryAcquire(waiter.kind());
         if (slot != null) {
             grantedAtNanos = time.nanos();
-            lanes.onGrant(
-                    waiter.rank(),
-                    lanes.size() > 0 ? 0 : Math.max(0, 1 - (double) limiter.inFlight() / limiter.limit()));
+            lanes.onGrant(waiter.rank(), lanes.size() > 0 ? 0 : limiter.idleness());
         }
         return slot;
     }

@@ -9,6 +9,7 @@ import dev.loadline.benchmarks.load.Counts;
 import dev.loadline.benchmarks.load.Fate;
 import dev.loadline.benchmarks.sim.Pool;
 import dev.loadline.benchmarks.sim.Service;
+import dev.loadline.benchmarks.sim.Shared;
 import dev.loadline.benchmarks.sim.Simulation;
 import dev.loadline.benchmarks.sim.Spread;
 import dev.loadline.core.Priority;
@@ -186,5 +187,17 @@ class LimitControlTest {
         simulation.run(30);
         assertThat(during.plus(quick.counts()).share(Fate.SERVED)).isEqualTo(1);
         assertThat(during.plus(quick.counts()).millis(Fate.SERVED, 99)).isLessThan(50);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"5, 4.5, 8", "100, 2, 3.9"})
+    void onlyShortWorkOnBusyProcessorsGetsAMargin(double millis, double least, double most) {
+        simulation.clientTimeout(ofSeconds(10));
+        Simulation.Stream stream =
+                stream(Shared.cpu(2, simulation.time()), millis).rate(800 / millis);
+        simulation.run(20);
+        stream.rate(6000 / millis);
+        simulation.run(300);
+        assertThat(meanLimit(60)).isBetween(least, most);
     }
 }

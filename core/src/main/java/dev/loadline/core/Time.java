@@ -8,6 +8,9 @@ public interface Time {
     /** Runs the task later, never inside this call. Tasks share a thread and must not block. */
     Timer schedule(long delayNanos, Runnable task);
 
+    /** This process's processor time, divided by its processors. It keeps pace with {@link #nanos()} while all are busy. */
+    long processorNanos();
+
     static Time system() {
         return SystemTime.INSTANCE;
     }

@@ -2,6 +2,7 @@ package dev.loadline.limiter;
 
 import dev.loadline.core.Outcome;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,8 +14,13 @@ final class AdaptiveLimit implements Limit {
     private static final long LEAST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int MOST_CALM_CALLS = 4096;
 
+    static {
+        Search.rehearse();
+    }
+
     private final int min;
     private final int max;
+    private final LongSupplier processorNanos;
     private final Watch watch = new Watch();
     private final Stalls stalls = new Stalls();
     private final Moments latency = new Moments();
@@ -32,17 +38,23 @@ final class AdaptiveLimit implements Limit {
     private long lastFullNanos;
     private long lastMovementNanos;
 
-    AdaptiveLimit(int min, int max) {
+    AdaptiveLimit(int min, int max, LongSupplier processorNanos) {
         if (min < 1 || max < min) {
             throw new IllegalArgumentException("an adaptive limit needs 1 <= min <= max, got " + min + " and " + max);
         }
         this.min = min;
         this.max = max;
+        this.processorNanos = processorNanos;
     }
 
     @Override
     public int current() {
         return search == null ? max : (int) Math.min(max, (long) Math.max(search.limit(), trialLimit) + stalls.aside());
+    }
+
+    @Override
+    public int margin() {
+        return search == null ? 0 : search.margin();
     }
 
     @Override
@@ -148,7 +160,8 @@ final class AdaptiveLimit implements Limit {
             Watch.Suspicion suspicion = watch.check(nowNanos, inFlight);
             if (suspicion != null) {
                 onReached(nowNanos);
-                search = new Search(min, max, watch, suspicion, inFlight, nowNanos);
+                search = new Search(
+                        min, max, watch, new Processors(processorNanos, nowNanos), suspicion, inFlight, nowNanos);
             }
         } else if (nowNanos - lastFullNanos > patienceNanos()) {
             watch.resume(calm, nowNanos);

@@ -97,6 +97,13 @@ final class Knee {
         next = spare;
     }
 
+    /** The processors were busy at this concurrency. That is no proof, since other work may have kept them so. */
+    void learnSaturatedAt(double concurrency) {
+        double level = Math.log(concurrency);
+        Arrays.setAll(now.weights, i -> now.weights[i] * (GRID * (i % PLACES) > level ? 0.1 : 1));
+        normalize(now.weights);
+    }
+
     /** The concurrency that the knee is at or below with this probability. */
     double quantile(double probability) {
         double below = 0;

@@ -1,6 +1,8 @@
 package dev.loadline.limiter;
 
+import dev.loadline.core.Time;
 import java.util.function.IntConsumer;
+import java.util.function.LongSupplier;
 
 /**
  * Decides how many calls may run at once. It is only arithmetic: one {@link Limiter} makes every call to it, under
@@ -13,9 +15,13 @@ public interface Limit {
     /** At least 1; {@link #NONE} for no limit. Read again after every event. */
     int current();
 
-    /** The limit that finds the service's knee by experiment, and stays between the bounds. */
-    static Limit adaptive(int min, int max) {
-        return new AdaptiveLimit(min, max);
+    /**
+     * The limit that finds the service's knee by experiment, and stays between the bounds.
+     *
+     * @param processorNanos {@link Time#processorNanos()} if the calls run in this process, and otherwise a constant
+     */
+    static Limit adaptive(int min, int max, LongSupplier processorNanos) {
+        return new AdaptiveLimit(min, max, processorNanos);
     }
 
     /** A limit of {@code max} that tells the listener, under the limiter's lock, what an adaptive one might choose. */
@@ -28,6 +34,11 @@ public interface Limit {
             throw new IllegalArgumentException("a fixed limit must be at least 1, got " + limit);
         }
         return () -> limit;
+    }
+
+    /** How many of the slots are a margin, which the service does not need filled to be busy. */
+    default int margin() {
+        return 0;
     }
 
     /** False while the limit is only an experiment. Work beyond it then waits, rather than being shed early. */

@@ -39,6 +39,7 @@ public final class Limiter {
     private final Faults faults = new Faults(Limiter.class, "The limit algorithm");
 
     private volatile int current;
+    private volatile int margin;
     private volatile boolean proven;
     private volatile boolean adapting;
     private volatile double meanNanos;
@@ -147,6 +148,7 @@ public final class Limiter {
     private void tell(Runnable event) {
         try {
             event.run();
+            margin = limit.margin();
             proven = limit.isProven();
             adapting = limit.needsEveryCall();
             sampleMask = adapting ? 0 : sparseMask;
@@ -172,6 +174,11 @@ public final class Limiter {
 
     public int inFlight() {
         return inFlight.get();
+    }
+
+    /** The share of the service's capacity that stands unused. */
+    public double idleness() {
+        return Math.max(0, 1 - (double) inFlight.get() / Math.max(1, current - margin));
     }
 
     /** Whether the limit is one that experiments are moving. */

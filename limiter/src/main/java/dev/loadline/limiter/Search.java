@@ -18,9 +18,21 @@ final class Search {
     private static final double LONGEST_STEP = 4;
     private static final int MOST_REST_PER_PROBE = 8;
 
+    /**
+     * A granted call needs a moment to get onto a processor, and shares it with the compiler and the collector. So where
+     * processors are the bottleneck, a few calls are better off waiting in the scheduler's queue than in ours.
+     */
+    private static final int PROCESSOR_MARGIN = 3;
+
+    /** To longer calls, the moment that the margin saves is nothing. */
+    private static final long SHORT_CALL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    private static final double CLEARLY_SLOWED = Math.log(1.5);
+
     private final int min;
     private final int max;
     private final Watch watch;
+    private final Processors processors;
     private final Knee knee;
     private final Measurement suspected = new Measurement();
     private @Nullable Cohort suspects;
@@ -35,6 +47,7 @@ final class Search {
     private boolean emptied;
 
     private int limit;
+    private int margin;
     private String reason = "";
     private boolean proven;
     private boolean shedding;
@@ -55,10 +68,18 @@ final class Search {
     private boolean climbed;
     private boolean retreated;
 
-    Search(int min, int max, Watch watch, Watch.Suspicion suspicion, int inFlight, long nowNanos) {
+    Search(
+            int min,
+            int max,
+            Watch watch,
+            Processors processors,
+            Watch.Suspicion suspicion,
+            int inFlight,
+            long nowNanos) {
         this.min = min;
         this.max = max;
         this.watch = watch;
+        this.processors = processors;
         this.suspects = watch.takeSuspects(inFlight);
         this.knee = new Knee(watch.usualConcurrency(), watch.isSettled(), watch.usualError());
         this.reach = inFlight;
@@ -72,6 +93,16 @@ final class Search {
         reached = true;
     }
 
+    /**
+     * Loads what a search needs. Left to the first overload, when processors are scarce, that holds the limiter's lock for
+     * tens of milliseconds, and the calls that pile up behind it spoil the first rounds.
+     */
+    static void rehearse() {
+        Search search = new Search(1, 2, new Watch(), new Processors(() -> 0, 0), Watch.Suspicion.LATE, 2, 0);
+        search.knee.learn(2, 0, 1);
+        search.knee.learnSaturatedAt(2);
+    }
+
     /** Well below the crowd, but with room for more than the usual. */
     private double nearUsual() {
         return Math.min(reach / 1.5, 1.6 * watch.usualConcurrency() + 2);
@@ -79,6 +110,10 @@ final class Search {
 
     int limit() {
         return limit;
+    }
+
+    int margin() {
+        return margin;
     }
 
     String reason() {
@@ -180,6 +215,10 @@ final class Search {
             return;
         }
         knee.learn(level, round.slowdown(), round.error());
+        boolean busy = processors.areBusy(nowNanos);
+        if (busy && !proven && round.slowdown() > CLEARLY_SLOWED) {
+            knee.learnSaturatedAt(level);
+        }
         round.teachProportions(nowNanos);
         lastSlowdown = round.slowdown();
         lastError = round.error();
@@ -187,6 +226,7 @@ final class Search {
         double likely = knee.quantile(0.5);
         proven = likely < 1.2 * reach && (proven || knee.quantile(0.97) < 2 * reach);
 
+        margin = proven && busy && watch.usualNanos() < SHORT_CALL_NANOS ? PROCESSOR_MARGIN : 0;
         probing &= proven && shedding;
         if (!reached && !proven) {
             startRound(limit, reason, nowNanos);
@@ -196,7 +236,8 @@ final class Search {
             follow(likely, nowNanos);
         } else {
             // While everything is being served, a limit that is too low would only make a backlog of its own.
-            startRound(Math.min(1.05 * knee.quantile(0.8) + 1, 1.5 * reach), "more calls only queue", nowNanos);
+            startRound(
+                    Math.min(1.05 * knee.quantile(0.8) + 1, 1.5 * reach) + margin, "more calls only queue", nowNanos);
         }
     }
 
@@ -231,20 +272,24 @@ final class Search {
             restCalls = 0;
         }
         restCalls += probing ? restPerProbe * round.count() : -Math.min(restCalls, round.count());
-        boolean doubtAbove = knee.quantile(0.9) > 1.12 * held;
-        boolean doubtBelow = knee.quantile(0.2) < held / 1.15 && limit > min;
-        probing = restCalls == 0 && limit < held * step && (doubtAbove || doubtBelow);
+        // A margin that is a whole step is a standing probe upward. Unless others go lower, the estimate drifts up.
+        boolean above = held + margin > held * step;
+        boolean doubtAbove = !above && knee.quantile(0.9) > 1.12 * held;
+        boolean doubtBelow = (above || knee.quantile(0.2) < held / 1.15) && limit > min;
+        probing = restCalls == 0 && limit - margin < held * step && (doubtAbove || doubtBelow);
         if (!probing) {
             startRound(
-                    Math.ceil(held - 0.25), "beyond about " + Math.round(likely) + " calls, more only queue", nowNanos);
+                    Math.ceil(held - 0.25) + margin,
+                    "beyond about " + Math.round(likely) + " calls, more only queue",
+                    nowNanos);
             return;
         }
         restPerProbe = Math.min(MOST_REST_PER_PROBE, 2 * restPerProbe + 1);
         probedUp = doubtAbove && !(doubtBelow && probedUp);
         if (probedUp) {
-            startRound(Math.ceil(held * step), "probing upward", nowNanos);
+            startRound(Math.ceil(held * step) + margin, "probing upward", nowNanos);
         } else {
-            double low = Math.max(knee.quantile(0.2), held / step / step);
+            double low = above ? Math.max(held / step, margin + 1) : Math.max(knee.quantile(0.2), held / step / step);
             startRound(Math.max(Math.floor(low + 0.5), limit / LONGEST_STEP), "probing downward", nowNanos);
         }
     }

@@ -249,7 +249,9 @@ public final class GateBuilder {
         int min = requireNonNullElse(minLimit, 1);
         int max = requireNonNullElse(maxLimit, Limit.NONE);
         Checks.require(min <= max, "limit.min=" + min + " must not be above limit.max=" + max);
-        return mode == Mode.OBSERVE ? Limit.estimating(min, max, estimates) : Limit.adaptive(min, max);
+        return mode == Mode.OBSERVE
+                ? Limit.estimating(min, max, estimates)
+                : Limit.adaptive(min, max, time::processorNanos);
     }
 
     private static List<AddressRange> ranges(String setting, String... ranges) {

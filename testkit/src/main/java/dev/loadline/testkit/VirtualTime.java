@@ -4,6 +4,7 @@ import dev.loadline.core.Time;
 import java.time.Duration;
 import java.util.TreeSet;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -16,10 +17,21 @@ public final class VirtualTime implements Time {
     private final TreeSet<Task> tasks = new TreeSet<>();
     private volatile long elapsedNanos;
     private long scheduled;
+    private LongSupplier processorNanos = () -> 0;
 
     @Override
     public long nanos() {
         return ORIGIN + elapsedNanos;
+    }
+
+    @Override
+    public long processorNanos() {
+        return processorNanos.getAsLong();
+    }
+
+    /** Without this, the processors are idle. */
+    public void processorNanos(LongSupplier clock) {
+        processorNanos = clock;
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.loadline.benchmarks.sim;
 import dev.loadline.benchmarks.load.Counts;
 import dev.loadline.core.Priority;
 import dev.loadline.core.RequestContext;
-import dev.loadline.core.Time;
+import dev.loadline.testkit.VirtualTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +26,7 @@ final class Scene {
         simulation.clientTimeout(Duration.ofMillis((long) (1000 * timeoutSeconds)));
     }
 
-    Time time() {
+    VirtualTime time() {
         return simulation.time();
     }
 

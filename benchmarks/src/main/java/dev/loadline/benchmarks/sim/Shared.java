@@ -1,6 +1,7 @@
 package dev.loadline.benchmarks.sim;
 
 import dev.loadline.core.Time;
+import dev.loadline.testkit.VirtualTime;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.Queue;
@@ -15,6 +16,7 @@ public final class Shared implements Service {
     /** How much work a call that had run from the start would have had done. */
     private double progress;
 
+    private double workDoneNanos;
     private long updatedAtNanos;
     private Time.Timer next = () -> {};
 
@@ -26,8 +28,11 @@ public final class Shared implements Service {
         this.speedup = speedup;
     }
 
-    public static Shared cpu(int cores, Time time) {
-        return new Shared(calls -> Math.min(calls, cores), time);
+    /** The service's own processors, so that their use shows in {@link Time#processorNanos()}. */
+    public static Shared cpu(int cores, VirtualTime time) {
+        Shared cpu = new Shared(calls -> Math.min(calls, cores), time);
+        time.processorNanos(() -> (long) (cpu.workDoneNanos / cores));
+        return cpu;
     }
 
     /** Throughput peaks at the knee and then falls, as with lock contention. */
@@ -49,7 +54,9 @@ public final class Shared implements Service {
 
     private void catchUp() {
         if (!jobs.isEmpty()) {
-            progress += (double) (time.nanos() - updatedAtNanos) * speed();
+            double each = (double) (time.nanos() - updatedAtNanos) * speed();
+            progress += each;
+            workDoneNanos += each * jobs.size();
         }
         updatedAtNanos = time.nanos();
     }
