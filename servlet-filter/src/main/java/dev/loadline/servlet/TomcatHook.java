@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TomcatHook implements LifecycleListener {
     private @Nullable Executor original;
+    private boolean connectorsOwn;
 
     public TomcatHook() {}
 
@@ -26,13 +27,15 @@ public final class TomcatHook implements LifecycleListener {
             throw new IllegalArgumentException("TomcatHook belongs on a Connector, not on " + event.getLifecycle());
         }
         ProtocolHandler handler = connector.getProtocolHandler();
-        if (event.getType().equals(Lifecycle.AFTER_START_EVENT)) {
+        if (event.getType().equals(Lifecycle.BEFORE_START_EVENT)) {
+            connectorsOwn = handler.getExecutor() == null;
+        } else if (event.getType().equals(Lifecycle.AFTER_START_EVENT)) {
             Executor pool = handler.getExecutor();
             original = pool;
             handler.setExecutor(task -> pool.execute(Workers.timed(task, size(pool))));
         } else if (event.getType().equals(Lifecycle.BEFORE_STOP_EVENT) && original != null) {
-            // A shared executor has a lifecycle of its own. The connector's own one is now ours to stop.
-            if (original instanceof ExecutorService own && !(original instanceof Lifecycle)) {
+            // An executor that the connector was given is somebody else's. The connector's own one is now ours to stop.
+            if (connectorsOwn && original instanceof ExecutorService own) {
                 handler.setExecutor(null);
                 own.shutdown();
             } else {
