@@ -141,8 +141,8 @@ final class Connections {
                     connected.channel().writeAndFlush(request).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
                 } else {
                     request.release();
-                    boolean ours =
-                            attempt.cause() instanceof BindException || attempt.cause() instanceof ChannelException;
+                    boolean ours = attempt.cause().getCause() instanceof BindException
+                            || attempt.cause() instanceof ChannelException;
                     end(ours ? Fate.UNSENT : Fate.FAILED, false);
                 }
             });

@@ -10,7 +10,7 @@ public enum Fate {
     TIMED_OUT,
     /** Any other status, or a broken connection. */
     FAILED,
-    /** The generator had no connection or port for it. */
+    /** The generator had no time, connection or port for it. */
     UNSENT;
 
     static Fate of(int status, boolean hasRetryAfter) {

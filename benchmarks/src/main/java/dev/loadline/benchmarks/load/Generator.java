@@ -85,7 +85,8 @@ public final class Generator {
                 from < plan.start(phase + 1).toNanos();
                 from += tickNanos) {
             long due = from;
-            while ((due += (long) (random.nextExponential() * meanGapNanos)) < from + tickNanos) {
+            while ((due += (long) Math.min((double) tickNanos, random.nextExponential() * meanGapNanos))
+                    < from + tickNanos) {
                 Errand errand = new Errand(phase, plan.drawEndpoint(random), due);
                 sleepUntil(due);
                 unanswered.acquire();
@@ -123,7 +124,17 @@ public final class Generator {
         @Override
         public void run() {
             results.onSent(now() - dueNanos);
-            send(now() - dueNanos);
+            if (now() - dueNanos < results.plan().clientTimeout().toNanos()) {
+                send(now() - dueNanos);
+            } else {
+                // Its client has already given up. Skipping it lets the generator catch up, so the run ends on time.
+                end(Fate.UNSENT);
+            }
+        }
+
+        private void end(Fate fate) {
+            results.add(phase, endpoint, fate, dueNanos, now());
+            unanswered.release();
         }
 
         private void send(long spentNanos) {
@@ -136,8 +147,7 @@ public final class Generator {
                 if (fate != Fate.SERVED && retries++ < plan.retries()) {
                     send(0);
                 } else {
-                    results.add(phase, endpoint, fate, dueNanos, now());
-                    unanswered.release();
+                    end(fate);
                 }
             });
         }

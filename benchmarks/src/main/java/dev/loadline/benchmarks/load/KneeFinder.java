@@ -27,7 +27,7 @@ final class KneeFinder extends ProgressLines {
             @Nullable Integer recoveredAfterSeconds) {}
 
     private final double highestRate;
-    private double baselineMillis = Double.NaN;
+    private double baselineMillis = Double.POSITIVE_INFINITY;
     private double capacity;
     private double knee;
     private @Nullable String failedFirst;
@@ -56,7 +56,10 @@ final class KneeFinder extends ProgressLines {
 
     Optional<Plan.Phase> judge(int phase, double rate, Counts ended, double goodput) {
         double millis = ended.millis(Fate.SERVED, 50);
-        baselineMillis = Double.isNaN(baselineMillis) || millis < baselineMillis ? millis : baselineMillis;
+        // Where some fail, the survivors may be only the quick ones.
+        if (brokenPhase < 0 && failure(ended) == null && millis < baselineMillis) {
+            baselineMillis = millis;
+        }
         // With a long timeout, a service that has stopped answering shows no failure within the step.
         boolean silent = phase > 0 && brokenPhase < 0 && goodput < rate / 2 - Math.sqrt(rate);
         String failure = failure(ended) == null && silent ? "answers, which fell behind" : failure(ended);

@@ -186,6 +186,9 @@ public final class LoadCommand implements Callable<Integer> {
         }
         if (all.millis(Fate.SERVED, 99) > p99Millis) {
             missed.add("the p99 was " + Table.millis(all.millis(Fate.SERVED, 99)) + ", which is over " + maxP99);
+        } else if (maxP99 != null && all.share(Fate.TIMED_OUT) > 0.01) {
+            missed.add(Table.percent(all.share(Fate.TIMED_OUT)) + " timed out, so the p99 is not known to be under "
+                    + maxP99);
         }
         missed.forEach(miss -> System.err.println("Failed: " + miss));
         return missed.isEmpty() ? 0 : results.generatorTrouble().isPresent() ? 3 : 1;

@@ -87,7 +87,7 @@ public final class Results {
         long unsent = all().count(Fate.UNSENT);
         long lateMicros = latenessMicros.getValueAtPercentile(99);
         if (unsent > 0) {
-            return Optional.of(unsent + " requests were not sent, for lack of connections or local ports");
+            return Optional.of(unsent + " requests were not sent, for lack of time, connections or local ports");
         }
         return lateMicros > TOLERATED_LATENESS_MICROS
                 ? Optional.of("1% of requests were sent more than " + lateMicros / 1000 + " ms late")

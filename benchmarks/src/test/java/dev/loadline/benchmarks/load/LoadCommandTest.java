@@ -13,9 +13,11 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.HdrHistogram.HistogramLogReader;
 import org.junit.jupiter.api.AfterEach;
@@ -128,6 +130,27 @@ class LoadCommandTest {
             next = finder.judge(phase, rate, ended, Math.min(rate, 230));
         }
         assertThat(finder.findings()).isEqualTo(new KneeFinder.Findings(230, 169, "latency", true, 2));
+    }
+
+    @Test
+    void quickSurvivorsOfABrokenStepDoNotBecomeTheBaseline() {
+        KneeFinder finder = new KneeFinder(1e6, System.out);
+        Counts healthy = new Counts();
+        healthy.add(Fate.SERVED, 100_000_000);
+        Counts broken = new Counts();
+        broken.add(Fate.SERVED, 2_000_000);
+        broken.add(Fate.TIMED_OUT, 1_000_000_000);
+        List<Counts> steps = List.of(healthy, broken, healthy, healthy);
+        IntStream.range(0, 4).forEach(phase -> finder.judge(phase, 100, steps.get(phase), 100));
+        assertThat(finder.findings().recoveredAfterSeconds()).isZero();
+    }
+
+    @Test
+    void aTinyRateSendsNothing() {
+        assertThat(Main.run(
+                        "load", "http://127.0.0.1:" + server.getAddress().getPort(), "--rate=1e-12", "--duration=1s"))
+                .isEqualTo(1);
+        assertThat(received).isEmpty();
     }
 
     @Test
