@@ -5,7 +5,7 @@ import dev.loadline.benchmarks.load.Fate;
 import dev.loadline.benchmarks.sim.Figures;
 
 /** A contender's figures in one situation, next to the reference's: the hand-tuned limit in overload, else no protection. */
-record Outcomes(Figures own, Figures reference) {
+record Outcomes(Figures own, Figures reference, boolean generatorLagged) {
     double goodput() {
         return own.goodput() / reference.goodput();
     }
@@ -30,8 +30,9 @@ record Outcomes(Figures own, Figures reference) {
         return own.favoured().share(Fate.SERVED);
     }
 
+    /** NaN if nothing was refused. */
     double refusalMillis() {
-        return own.settled().refused() == 0 ? 0 : own.settled().millis(Fate.REFUSED, 50);
+        return own.settled().millis(Fate.REFUSED, 50);
     }
 
     /** Infinite if nothing was served. */

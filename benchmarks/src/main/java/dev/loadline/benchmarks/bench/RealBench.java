@@ -19,6 +19,7 @@ import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -57,6 +58,10 @@ final class RealBench {
         }
     }
 
+    private record Setup(double capacity, int handTunedLimit) {}
+
+    private record Run(Figures figures, boolean generatorLagged) {}
+
     static final List<Row> ROWS = List.of(
             new Row("pool-0.9x", Work.POOL, 0.9, 0.9, Target.HEALTHY),
             new Row("cold-start-0.7x", Work.WIDE, 0, 0.7, Target.HEALTHY),
@@ -84,17 +89,8 @@ final class RealBench {
                 .toList();
         Scoreboard board = new Scoreboard(entrants.stream().map(Entrant::title).toList());
         for (Row row : rows) {
-            double capacity = row.work().isComputation()
-                    ? measureCapacity(row.work())
-                    : row.work().nominalCapacity();
-            int limit = row.isOverload() ? handTuned(row, capacity) : 0;
-            progress.printf(
-                    Locale.ROOT,
-                    "%s: capacity %.0f/s, hand-tuned limit %s%n",
-                    row.name(),
-                    capacity,
-                    limit == 0 ? "not needed" : limit);
-            Map<Entrant, Figures> runs = new HashMap<>();
+            Map<Transport, Setup> setups = new EnumMap<>(Transport.class);
+            Map<Entrant, Run> runs = new HashMap<>();
             List<List<Outcomes>> columns = new ArrayList<>();
             for (Entrant entrant : entrants) {
                 if (!row.isWorthRunning(entrant.contender())) {
@@ -108,19 +104,38 @@ final class RealBench {
                                 Contender.NONE);
                 for (Entrant runner : List.of(reference, entrant)) {
                     if (!runs.containsKey(runner)) {
-                        runs.put(runner, run(row, runner, limit, capacity));
+                        if (!setups.containsKey(runner.transport())) {
+                            setups.put(runner.transport(), setUp(row, runner.transport()));
+                        }
+                        runs.put(runner, run(row, runner, requireNonNull(setups.get(runner.transport()))));
                     }
                 }
-                columns.add(
-                        List.of(new Outcomes(requireNonNull(runs.get(entrant)), requireNonNull(runs.get(reference)))));
+                Run own = requireNonNull(runs.get(entrant));
+                columns.add(List.of(new Outcomes(
+                        own.figures(), requireNonNull(runs.get(reference)).figures(), own.generatorLagged())));
             }
             board.add(row.name(), row.targets(), columns);
         }
         return board.table();
     }
 
+    private Setup setUp(Row row, Transport transport) throws IOException, InterruptedException {
+        double capacity = row.work().isComputation()
+                ? measureCapacity(row.work(), transport)
+                : row.work().nominalCapacity();
+        int limit = row.isOverload() ? handTuned(row, transport, capacity) : 0;
+        progress.printf(
+                Locale.ROOT,
+                "%s on %s: capacity %.0f/s, hand-tuned limit %s%n",
+                row.name(),
+                transport.title(),
+                capacity,
+                limit == 0 ? "not needed" : limit);
+        return new Setup(capacity, limit);
+    }
+
     /** What the processors can do next to the generator: the goodput of an unprotected server whose clients are patient. */
-    private double measureCapacity(Work work) throws IOException, InterruptedException {
+    private double measureCapacity(Work work, Transport transport) throws IOException, InterruptedException {
         Plan plan = new Plan(
                 List.of(new Plan.Endpoint("work", "GET", "/work", 1)),
                 List.of(
@@ -129,12 +144,11 @@ final class RealBench {
                 Duration.ofSeconds(20),
                 0,
                 1);
-        return send(plan, work, new Entrant(Transport.TOMCAT, Contender.NONE), 0)
-                .goodput(1);
+        return send(plan, work, new Entrant(transport, Contender.NONE), 0).goodput(1);
     }
 
     /** Waiting work is swept in the simulator, which models it exactly. Computation is swept on the real server. */
-    private int handTuned(Row row, double capacity) throws IOException, InterruptedException {
+    private int handTuned(Row row, Transport transport, double capacity) throws IOException, InterruptedException {
         Work work = row.work();
         if (!work.isComputation()) {
             Situation situation = work == Work.CONTENDED ? Situation.CONTENDED : Situation.POOL;
@@ -150,7 +164,7 @@ final class RealBench {
             Plan plan = plan(row, capacity, List.of(new Plan.Phase("sweep", WARM_UP, row.load() * capacity)));
             goodputs.put(
                     limit,
-                    send(plan, work, new Entrant(Transport.TOMCAT, Contender.HAND_TUNED), limit)
+                    send(plan, work, new Entrant(transport, Contender.HAND_TUNED), limit)
                             .goodput(1));
         }
         double enough = 0.99 * Collections.max(goodputs.values());
@@ -161,9 +175,10 @@ final class RealBench {
                 .getKey();
     }
 
-    private Figures run(Row row, Entrant entrant, int limit, double capacity) throws IOException, InterruptedException {
+    private Run run(Row row, Entrant entrant, Setup setup) throws IOException, InterruptedException {
+        double capacity = setup.capacity();
         Plan.Phase half = new Plan.Phase("load", HALF, row.load() * capacity);
-        Results results = send(plan(row, capacity, List.of(half, half)), row.work(), entrant, limit);
+        Results results = send(plan(row, capacity, List.of(half, half)), row.work(), entrant, setup.handTunedLimit());
         Figures figures = new Figures(
                 (results.goodput(1) + results.goodput(2)) / 2,
                 results.sentIn(1).plus(results.sentIn(2)),
@@ -179,7 +194,7 @@ final class RealBench {
                 Table.millis(figures.all().millis(Fate.SERVED, 99)),
                 Table.millis(figures.settled().millis(Fate.SERVED, 99)),
                 results.generatorTrouble().map(trouble -> "  (" + trouble + ")").orElse(""));
-        return figures;
+        return new Run(figures, results.generatorTrouble().isPresent());
     }
 
     /** The first endpoint is the one that should be served whatever happens. */

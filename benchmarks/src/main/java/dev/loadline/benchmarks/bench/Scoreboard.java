@@ -27,19 +27,22 @@ final class Scoreboard {
                     .toList());
         }
         for (int i = 0; i < columns.size(); i++) {
-            if (!columns.get(i).isEmpty()) {
-                worstLosses[i] = Math.max(worstLosses[i], 1 - median(columns.get(i), Outcomes::goodput));
-            }
+            // A contender that sat a row out has no worst row.
+            double loss = columns.get(i).isEmpty() ? Double.NaN : 1 - median(columns.get(i), Outcomes::goodput);
+            worstLosses[i] = Math.max(worstLosses[i], loss);
         }
     }
 
-    private static String cell(Target target, List<Outcomes> outcomes) {
+    private static String cell(Target target, List<Outcomes> all) {
+        List<Outcomes> outcomes =
+                all.stream().filter(one -> !Double.isNaN(target.figure(one))).toList();
         if (outcomes.isEmpty()) {
             return "";
         }
         long met = outcomes.stream().filter(target::isMet).count();
         return target.format(median(outcomes, target::figure))
-                + (outcomes.size() > 1 ? " (" + met + ")" : met == 0 ? " !" : "");
+                + (outcomes.size() > 1 ? " (" + met + ")" : met == 0 ? " !" : "")
+                + (outcomes.get(0).generatorLagged() ? " ~" : "");
     }
 
     private static double median(List<Outcomes> outcomes, ToDoubleFunction<Outcomes> figure) {
@@ -50,7 +53,7 @@ final class Scoreboard {
     Table table() {
         List<String> worst = Stream.concat(
                         Stream.of("worst row", "goodput lost"),
-                        Arrays.stream(worstLosses).mapToObj(Table::percent))
+                        Arrays.stream(worstLosses).mapToObj(loss -> Double.isNaN(loss) ? "" : Table.percent(loss)))
                 .toList();
         return new Table(Stream.concat(rows.stream(), Stream.of(worst)).toList());
     }

@@ -75,7 +75,9 @@ final class SimulatedBench {
             outcomes.put(
                     contender,
                     new Outcomes(
-                            new Figures(figures.goodput(), figures.all(), figures.settled(), favoured), reference));
+                            new Figures(figures.goodput(), figures.all(), figures.settled(), favoured),
+                            reference,
+                            false));
         }
         return outcomes;
     }
