@@ -15,7 +15,7 @@ public interface Applicant {
     /** The ticket was cancelled, so no decision will be made. */
     void onCancelled();
 
-    /** Whose request it is, for fairness. Like {@link #threads()}, it is asked only during {@link WaitQueue#acquire}. */
+    /** Whose request it is, for fairness. Like {@link #threads()}, it is asked only during the call that was given it. */
     @Nullable
     String tenant();
 

@@ -8,11 +8,15 @@ import org.jspecify.annotations.Nullable;
 /** Decides, among requests of one priority, whose are shed first. Not thread-safe. */
 final class Fairness {
     /** Standings, of which the lowest is the best. */
-    static final int STANDINGS = 3;
+    static final int STANDINGS = 5;
 
     static final int ORDINARY = 1;
     private static final int FAVOURED = 0;
-    private static final int EXCESSIVE = 2;
+    private static final int FAVOURED_ON_GREEDY_KIND = 2;
+    private static final int GREEDY_KIND = 3;
+
+    /** Last of all, since a kind may only be popular, and its other users have done nothing wrong. */
+    private static final int GREEDY_TENANT = 4;
 
     private static final int LEAST_TENANTS_FOR_COHORTS = 32;
 
@@ -39,20 +43,23 @@ final class Fairness {
         long user = mix(Objects.hashCode(tenant));
         boolean greedyTenant = tenants.add((int) user, 1);
         boolean greedyKind = kinds.add((int) mix(kind), kindNanos);
-        if (greedyTenant || greedyKind) {
-            return EXCESSIVE;
+        if (greedyTenant) {
+            return GREEDY_TENANT;
         }
         double place = (double) Math.floorMod((user >>> 1) + nowNanos, ROTATION_NANOS) / ROTATION_NANOS;
-        return shedding && tenants.active() >= LEAST_TENANTS_FOR_COHORTS && place < COHORT_SHARE * grants / arrivals
-                ? FAVOURED
-                : ORDINARY;
+        boolean favoured =
+                shedding && tenants.active() >= LEAST_TENANTS_FOR_COHORTS && place < COHORT_SHARE * grants / arrivals;
+        if (greedyKind) {
+            return favoured ? FAVOURED_ON_GREEDY_KIND : GREEDY_KIND;
+        }
+        return favoured ? FAVOURED : ORDINARY;
     }
 
     void onGrant() {
         grants++;
     }
 
-    private static long mix(int hash) {
+    static long mix(int hash) {
         return new SplittableRandom(hash).nextLong();
     }
 }

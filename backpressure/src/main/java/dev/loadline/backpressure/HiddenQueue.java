@@ -3,6 +3,7 @@ package dev.loadline.backpressure;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.Time;
 import dev.loadline.limiter.Limiter;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -22,6 +23,7 @@ public final class HiddenQueue {
 
     private final Limiter limiter;
     private final Time time;
+    private final Tallies tenants = new Tallies();
     private final ReentrantLock lock = new ReentrantLock();
 
     /** False while there is nothing to keep track of, so that short waits pass without the lock. */
@@ -30,6 +32,7 @@ public final class HiddenQueue {
     private boolean standing;
     private long refusedAtNanos;
     private long intervalStartNanos;
+    private long firstArrivalNanos;
     private long shortestNanos;
     private long previousShortestNanos;
     private int longIntervals;
@@ -40,7 +43,7 @@ public final class HiddenQueue {
     }
 
     /** Takes note of a request's wait, and returns whether to refuse it. */
-    public boolean refuses(RequestContext request, long waitedNanos) {
+    public boolean refuses(RequestContext request, long waitedNanos, Applicant applicant) {
         if (!watching && waitedNanos < STANDING_TARGETS * TARGET_NANOS) {
             return false;
         }
@@ -54,7 +57,8 @@ public final class HiddenQueue {
                 standing = false;
                 watching = false;
             }
-            boolean refused = standing && (double) waitedNanos > targetNanos * tolerance(request);
+            boolean greedy = watching && tenants.add((int) Fairness.mix(Objects.hashCode(applicant.tenant())), 1);
+            boolean refused = standing && (double) waitedNanos > targetNanos * tolerance(request) / (greedy ? 4 : 1);
             refusedAtNanos = refused ? nowNanos : refusedAtNanos;
             return refused;
         } finally {
@@ -74,7 +78,11 @@ public final class HiddenQueue {
         } else if (nowNanos - intervalStartNanos < INTERVAL_NANOS) {
             shortestNanos = Math.min(shortestNanos, waitedNanos);
         } else {
-            longIntervals = shortestNanos > previousShortestNanos - INTERVAL_NANOS / 20 ? longIntervals + 1 : 0;
+            boolean shrinking = shortestNanos <= previousShortestNanos - INTERVAL_NANOS / 20;
+            // The waits of one burst grow as fast as time passes, though its queue is emptying.
+            boolean burst =
+                    waitedNanos < CALM_NANOS && nowNanos - waitedNanos - firstArrivalNanos < INTERVAL_NANOS / 20;
+            longIntervals = shrinking || burst ? 0 : longIntervals + 1;
             standing = longIntervals == STANDING_INTERVALS;
             refusedAtNanos = nowNanos;
             previousShortestNanos = shortestNanos;
@@ -84,6 +92,7 @@ public final class HiddenQueue {
 
     private void startInterval(long waitedNanos, long nowNanos) {
         intervalStartNanos = nowNanos;
+        firstArrivalNanos = nowNanos - waitedNanos;
         shortestNanos = waitedNanos;
     }
 

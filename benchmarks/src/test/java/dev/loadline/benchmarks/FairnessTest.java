@@ -134,4 +134,51 @@ class FairnessTest {
         quiet.rate(2000);
         assertThat(simulation.run(1).refused()).isZero();
     }
+
+    @Test
+    void aPopularRouteDoesNotShieldAGreedyTenant() {
+        List<Simulation.Stream> popular = IntStream.range(0, 5)
+                .mapToObj(tenant -> {
+                    RequestContext request = REQUEST.withTenant("tenant" + tenant);
+                    simulation.stream(request.withRoute("rare"), pool, 20, Spread.MILD)
+                            .rate(14);
+                    return simulation.stream(request, pool, 20, Spread.MILD).rate(126);
+                })
+                .toList();
+        simulation.run(10);
+        popular.get(0).rate(1400);
+        simulation.run(15);
+        assertThat(popular.subList(1, 5))
+                .allSatisfy(
+                        stream -> assertThat(stream.counts().share(Fate.SERVED)).isGreaterThan(0.99));
+    }
+
+    @Test
+    void aQueueInFrontOfTheGateIsDrainedOfTheGreedyTenant() {
+        simulation.threads(2);
+        Service cpu = Shared.cpu(2, simulation.time());
+        List<Simulation.Stream> tenants = IntStream.range(0, 5)
+                .mapToObj(tenant -> simulation.stream(REQUEST.withTenant("tenant" + tenant), cpu, 0.3, Spread.MILD)
+                        .rate(800))
+                .toList();
+        simulation.run(3);
+        tenants.get(0).rate(8000);
+        simulation.run(2);
+        simulation.run(5);
+        assertThat(tenants.subList(1, 5))
+                .allSatisfy(
+                        stream -> assertThat(stream.counts().share(Fate.SERVED)).isGreaterThan(0.99));
+    }
+
+    @Test
+    void oneBurstInFrontOfTheGateIsServed() {
+        simulation.protect(Gate.builder().fixedLimit(2));
+        simulation.threads(2);
+        Simulation.Stream stream = simulation.stream(REQUEST, Shared.cpu(2, simulation.time()), 1, Spread.MILD)
+                .rate(1_600_000);
+        simulation.run(0.001);
+        stream.rate(0);
+        assertThat(simulation.run(5).refused()).isZero();
+        assertThat(simulation.served()).isGreaterThan(1500);
+    }
 }

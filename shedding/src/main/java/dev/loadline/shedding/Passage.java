@@ -62,7 +62,14 @@ final class Passage implements GatePermit, Applicant {
     }
 
     Admission begin(@Nullable InboundRequest inbound, int kind, boolean stream, long queuedNanos) {
-        if (queuedNanos >= 0 && stages.hiddenQueue().refuses(context, queuedNanos)) {
+        this.inbound = inbound;
+        Admission admission = pass(kind, stream, queuedNanos);
+        this.inbound = null;
+        return admission;
+    }
+
+    private Admission pass(int kind, boolean stream, long queuedNanos) {
+        if (queuedNanos >= 0 && stages.hiddenQueue().refuses(context, queuedNanos, this)) {
             return onRefused(Reason.SERVER_BUSY);
         }
         if (context.deadline().isExpired()) {
@@ -78,10 +85,7 @@ final class Passage implements GatePermit, Applicant {
         if (stream) {
             return stages.streams().tryEnter() ? admit(IN_STREAM, 0) : onRefused(Reason.TOO_MANY_STREAMS);
         }
-        this.inbound = inbound;
-        Admission admission = stages.queue().acquire(context, kind, this);
-        this.inbound = null;
-        return admission;
+        return stages.queue().acquire(context, kind, this);
     }
 
     @Override
