@@ -29,6 +29,11 @@ public final class Deadline {
         return new Deadline(time, time.nanos() + Durations.clampedNanos(timeout), true);
     }
 
+    /** For those who have just read the clock: {@code nanos} is a reading of {@link Time#nanos()}. */
+    public static Deadline at(long nanos, Time time) {
+        return new Deadline(time, nanos, true);
+    }
+
     public boolean isFinite() {
         return finite;
     }

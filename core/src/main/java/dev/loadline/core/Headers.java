@@ -12,6 +12,11 @@ public final class Headers {
     public static final String TIMEOUT = "Loadline-Timeout";
     public static final String ATTEMPT = "Loadline-Attempt";
     public static final String REJECTED = "Loadline-Rejected";
+    public static final String RETRY = "Loadline-Retry";
+
+    /** On a request given to a client wrapper, {@code true} or {@code false} overrides what its method says. It is never sent. */
+    public static final String REPEATABLE = "Loadline-Repeatable";
+
     public static final String GRPC_TIMEOUT = "grpc-timeout";
     public static final String ENVOY_TIMEOUT = "x-envoy-expected-rq-timeout-ms";
 

@@ -20,6 +20,10 @@ public enum Reason {
     TOO_MANY_STREAMS,
     /** One of the application's guards said no. */
     GUARD_REFUSED,
+    /** A circuit breaker is open. */
+    CIRCUIT_OPEN,
+    /** The destination is shedding so much that the call was not sent. */
+    THROTTLED,
     /** The gate is closed. */
     SHUTTING_DOWN
 }

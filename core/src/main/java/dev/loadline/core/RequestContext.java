@@ -13,13 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param route the name of the matching route, or {@link #DEFAULT_ROUTE}
  * @param tenant the key that quotas count by, if there is one
  * @param attempt 1 for a first try
+ * @param retryMark shared by all the calls made for the request
  */
 public record RequestContext(
         String route,
         Priority priority,
         Deadline deadline,
         @Nullable String tenant,
-        int attempt) {
+        int attempt,
+        RetryMark retryMark) {
     public static final String DEFAULT_ROUTE = "default";
 
     private static final RequestContext NONE = of(Priority.NORMAL);
@@ -29,13 +31,14 @@ public record RequestContext(
         requireNonNull(route, "route");
         requireNonNull(priority, "priority");
         requireNonNull(deadline, "deadline");
+        requireNonNull(retryMark, "retryMark");
         if (attempt < 1) {
             throw new IllegalArgumentException("attempt must be at least 1, got " + attempt);
         }
     }
 
     public static RequestContext of(Priority priority) {
-        return new RequestContext(DEFAULT_ROUTE, priority, Deadline.none(), null, 1);
+        return new RequestContext(DEFAULT_ROUTE, priority, Deadline.none(), null, 1, RetryMark.NONE);
     }
 
     /** The context of the request on this thread. Outside a request: normal priority and no deadline. */
@@ -50,23 +53,32 @@ public record RequestContext(
 
     /** An executor for work that outlives its request: each task inherits the priority, but not the deadline. */
     public static Executor detaching(Executor executor) {
-        return task -> executor.execute(current().withDeadline(Deadline.none()).wrap(task));
+        return task -> executor.execute(current().detached().wrap(task));
     }
 
     public RequestContext withRoute(String route) {
-        return new RequestContext(route, priority, deadline, tenant, attempt);
+        return new RequestContext(route, priority, deadline, tenant, attempt, retryMark);
     }
 
     public RequestContext withPriority(Priority priority) {
-        return new RequestContext(route, priority, deadline, tenant, attempt);
+        return new RequestContext(route, priority, deadline, tenant, attempt, retryMark);
     }
 
     public RequestContext withDeadline(Deadline deadline) {
-        return new RequestContext(route, priority, deadline, tenant, attempt);
+        return new RequestContext(route, priority, deadline, tenant, attempt, retryMark);
     }
 
     public RequestContext withTenant(@Nullable String tenant) {
-        return new RequestContext(route, priority, deadline, tenant, attempt);
+        return new RequestContext(route, priority, deadline, tenant, attempt, retryMark);
+    }
+
+    public RequestContext withRetryMark(RetryMark retryMark) {
+        return new RequestContext(route, priority, deadline, tenant, attempt, retryMark);
+    }
+
+    /** For work that outlives the request: the same priority, but no deadline and no caller. */
+    public RequestContext detached() {
+        return withDeadline(Deadline.none()).withRetryMark(RetryMark.NONE);
     }
 
     /** Makes this the {@linkplain #current() current} context until the scope is closed, on this same thread. */

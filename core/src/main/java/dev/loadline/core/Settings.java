@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -31,6 +32,13 @@ public final class Settings {
     private static final String NAME = "NAME";
 
     private final Map<String, BiConsumer<String, String>> keys = new LinkedHashMap<>();
+    private Set<String> foreign = Set.of();
+
+    /** Passes over the keys that begin with these words. They are another part's to check, so that both can share a file. */
+    public Settings ignoring(String... firstWords) {
+        foreign = Set.of(firstWords);
+        return this;
+    }
 
     /** Declares a key. The setter refuses a value by throwing {@link IllegalArgumentException}. */
     public Settings key(String key, Consumer<String> setter) {
@@ -71,6 +79,9 @@ public final class Settings {
         Map<String, BiConsumer<String, String>> spelled = new LinkedHashMap<>();
         keys.forEach((declared, setter) -> spelled.put(declared.replace(NAME, name), setter));
         BiConsumer<String, String> setter = spelled.get(key);
+        if (foreign.contains(firstDot < 0 ? key : key.substring(0, firstDot))) {
+            return;
+        }
         if (setter == null) {
             throw new IllegalArgumentException("unknown key" + suggestion(key, spelled.keySet()));
         }

@@ -2,16 +2,23 @@ package dev.loadline.core;
 
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.Timer;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Real time. The one daemon thread exists only while tasks are pending, so there is nothing to shut down. */
+/** Real time. Its daemon threads exist only while tasks are pending, so there is nothing to shut down. */
 final class SystemTime implements Time {
     static final SystemTime INSTANCE = new SystemTime();
 
+    private static final int MOST_HELPERS = 256;
+    private static final long HELPER_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final Logger LOG = LoggerFactory.getLogger(SystemTime.class);
 
     private final ScheduledThreadPoolExecutor executor =
@@ -19,6 +26,9 @@ final class SystemTime implements Time {
 
     private final OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
     private final int processors = Runtime.getRuntime().availableProcessors();
+
+    private final Executor helpers = new ThreadPoolExecutor(
+            0, MOST_HELPERS, 5, TimeUnit.SECONDS, new SynchronousQueue<>(), DaemonThreads.named("loadline-helper"));
 
     private SystemTime() {
         executor.setRemoveOnCancelPolicy(true);
@@ -40,6 +50,17 @@ final class SystemTime implements Time {
     public Timer schedule(long delayNanos, Runnable task) {
         ScheduledFuture<?> future = executor.schedule(() -> run(task), delayNanos, TimeUnit.NANOSECONDS);
         return () -> future.cancel(false);
+    }
+
+    @Override
+    public Timer scheduleAside(long delayNanos, Runnable task) {
+        return schedule(delayNanos, () -> {
+            try {
+                helpers.execute(() -> run(task));
+            } catch (RejectedExecutionException allBusy) {
+                scheduleAside(HELPER_WAIT_NANOS, task);
+            }
+        });
     }
 
     private static void run(Runnable task) {

@@ -8,6 +8,11 @@ public interface Time {
     /** Runs the task later, never inside this call. Tasks share a thread and must not block. */
     Timer schedule(long delayNanos, Runnable task);
 
+    /** Like {@link #schedule}, for a task that may block, as a user's callbacks may. It gets a thread to itself. */
+    default Timer scheduleAside(long delayNanos, Runnable task) {
+        return schedule(delayNanos, task);
+    }
+
     /** This process's processor time, divided by its processors. It keeps pace with {@link #nanos()} while all are busy. */
     long processorNanos();
 

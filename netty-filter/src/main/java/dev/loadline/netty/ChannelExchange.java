@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loadline.core.Admission;
 import dev.loadline.core.Decision;
+import dev.loadline.core.Headers;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
@@ -100,7 +101,7 @@ final class ChannelExchange implements Exchange {
             ctx.channel().attr(CURRENT).set(this);
             granted.whenOverdue(() -> ctx.executor().execute(this::timeOutIfOverdue));
         } else if (!gone) {
-            refuse((Rejection) decision);
+            refuse(gate.replies().to((Rejection) decision));
         }
     }
 
@@ -164,6 +165,11 @@ final class ChannelExchange implements Exchange {
         if (state == State.RUNNING && !gone) {
             int code = framing.status(message);
             if (status == 0 && (code >= 200 || code == 101)) {
+                // Relayed from another service, it would claim that this handler never ran.
+                framing.setHeader(message, Headers.REJECTED, null);
+                if (Replies.forbidsRetry(code, context())) {
+                    framing.setHeader(message, Headers.RETRY, "no");
+                }
                 onResponseHead(code, framing.contentType(message));
             }
             if (state == State.RUNNING && status != 0 && framing.endsMessage(message) && !endsWhenWritten(message)) {
@@ -214,13 +220,13 @@ final class ChannelExchange implements Exchange {
                 && status == 0
                 && !gone
                 && permit().answerBy().isExpired()) {
-            overrule(gate.replies().overdue());
+            overrule(gate.replies().overdue(context()));
         }
     }
 
-    private void refuse(Rejection rejection) {
+    private void refuse(Reply reply) {
         state = State.REFUSED;
-        answer(gate.replies().to(rejection), closeAfterRefusal);
+        answer(reply, closeAfterRefusal);
     }
 
     /** The next request on this connection would have to wait for the handler's late response, so it is closed. */
@@ -348,20 +354,53 @@ final class ChannelExchange implements Exchange {
         if (rejection == null) {
             return true;
         }
-        Runnable refusal = () -> {
-            release(Outcome.IGNORED);
-            if (state == State.RUNNING && status == 0 && !gone) {
-                // Later handlers may hold the start of this request, and would take the next one for its rest.
-                closeAfterRefusal |= !requestEnded && !multiplexed;
-                refuse(rejection);
-                ctx.executor().execute(onProgress);
-            }
-        };
-        if (ctx.executor().inEventLoop()) {
-            refusal.run();
-        } else {
-            ctx.executor().execute(refusal);
-        }
+        answerForHandler(gate.replies().to(rejection), Outcome.IGNORED);
         return false;
+    }
+
+    @Override
+    public boolean fail(Throwable failure) {
+        Replies.Escape escape = gate.replies().toEscaped(failure, context());
+        if (escape != null) {
+            answerForHandler(escape.reply(), escape.outcome());
+        }
+        return escape != null;
+    }
+
+    /** Unlike {@link #fail}, this comes with no promise: work that the handler had begun may still write. */
+    boolean onEscaped(Throwable failure) {
+        Replies.Escape escape = gate.replies().toEscaped(failure, context());
+        if (escape == null) {
+            return false;
+        }
+        release(escape.outcome());
+        if (state == State.RUNNING && !gone) {
+            if (status == 0) {
+                overrule(escape.reply());
+            } else {
+                ctx.close();
+            }
+        }
+        return true;
+    }
+
+    /** The handler has stopped, and will write nothing more. */
+    private void answerForHandler(Reply reply, Outcome outcome) {
+        if (!ctx.executor().inEventLoop()) {
+            ctx.executor().execute(() -> answerForHandler(reply, outcome));
+            return;
+        }
+        release(outcome);
+        if (state != State.RUNNING || gone) {
+            return;
+        }
+        if (status != 0) {
+            ctx.close();
+            return;
+        }
+        // Later handlers may hold the start of this request, and would take the next one for its rest.
+        closeAfterRefusal |= !requestEnded && !multiplexed;
+        refuse(reply);
+        ctx.executor().execute(onProgress);
     }
 }

@@ -36,4 +36,12 @@ public interface Exchange {
      * @return false if the request is refused. The refusal is then on its way; write nothing.
      */
     boolean identify(@Nullable String principal);
+
+    /**
+     * Answers 503 or 504 if a refusal or a passed deadline is behind the failure. An exception that reaches the end of the
+     * pipeline gets the same answer, and closes an HTTP/1.1 connection.
+     *
+     * @return true if the answer is on its way; write nothing. False for any other failure.
+     */
+    boolean fail(Throwable failure);
 }

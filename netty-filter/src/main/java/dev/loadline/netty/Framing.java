@@ -39,5 +39,8 @@ interface Framing {
     @Nullable
     String contentType(Object responseHead);
 
+    /** Null removes the header. */
+    void setHeader(Object responseHead, String name, @Nullable String value);
+
     ChannelFuture write(ChannelHandlerContext ctx, Reply reply, ByteBuf body);
 }

@@ -73,6 +73,17 @@ enum Http2Frames implements Framing {
     }
 
     @Override
+    public void setHeader(Object responseHead, String name, @Nullable String value) {
+        Http2Headers headers = ((Http2HeadersFrame) responseHead).headers();
+        String key = name.toLowerCase(Locale.ROOT);
+        if (value != null) {
+            headers.set(key, value);
+        } else if (headers.contains(key)) {
+            headers.remove(key);
+        }
+    }
+
+    @Override
     public ChannelFuture write(ChannelHandlerContext ctx, Reply reply, ByteBuf body) {
         Http2Headers headers = new DefaultHttp2Headers().status(Integer.toString(reply.status()));
         reply.headers().forEach((name, value) -> headers.set(name.toLowerCase(Locale.ROOT), value));

@@ -9,6 +9,7 @@ import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpChunkedInput;
 import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -56,6 +57,16 @@ enum HttpObjects implements Framing {
     @Override
     public @Nullable String contentType(Object responseHead) {
         return ((HttpResponse) responseHead).headers().get(HttpHeaderNames.CONTENT_TYPE);
+    }
+
+    @Override
+    public void setHeader(Object responseHead, String name, @Nullable String value) {
+        HttpHeaders headers = ((HttpResponse) responseHead).headers();
+        if (value != null) {
+            headers.set(name, value);
+        } else if (headers.contains(name)) {
+            headers.remove(name);
+        }
     }
 
     @Override

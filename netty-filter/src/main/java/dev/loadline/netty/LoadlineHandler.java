@@ -207,6 +207,9 @@ public final class LoadlineHandler extends ChannelDuplexHandler {
                 || !ctx.channel().isWritable()) {
             return false;
         }
+        if (exchange == null) {
+            Escapes.watch(ctx.pipeline());
+        }
         exchange = new ChannelExchange(gate, ctx, framing, message, lag.applyAsLong(ctx.executor()), () -> resume(ctx));
         return true;
     }

@@ -21,6 +21,8 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletionException;
 
 /** An ordinary handler for the test application: it knows nothing of permits, and answers from another thread. */
 class AppHandler extends SimpleChannelInboundHandler<HttpObject> {
@@ -74,6 +76,8 @@ class AppHandler extends SimpleChannelInboundHandler<HttpObject> {
     public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
         if (cause instanceof IOException) {
             ctx.close();
+        } else if (cause instanceof CompletionException || cause instanceof UncheckedIOException) {
+            ctx.fireExceptionCaught(cause);
         } else {
             ctx.writeAndFlush(response(ctx, 500, cause.toString()));
         }

@@ -3,6 +3,7 @@ package dev.loadline.netty;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.loadline.core.DeadlineExceededException;
 import dev.loadline.core.Outcome;
 import dev.loadline.shedding.Gate;
 import dev.loadline.testkit.ServerFixture;
@@ -71,6 +72,26 @@ class Http1Test extends ServerFixture {
                         wire.read().status(), wire.read().status(), wire.read().status()))
                 .containsExactly(200, 503, 200);
         assertThat(app.started()).containsExactly("/hold", "/fast");
+    }
+
+    @Test
+    void aFailureReportedFromAnotherThreadIsAnsweredAndTheConnectionGoesOn() throws Exception {
+        serveWith((ctx, request) -> {
+            Exchange exchange = Exchange.of(ctx.channel());
+            if (request.uri().equals("/late")) {
+                new Thread(() -> exchange.fail(new DeadlineExceededException("on purpose"))).start();
+            } else {
+                var relayed = AppHandler.response(ctx, 503, "relayed");
+                relayed.headers().set("Loadline-Rejected", "QUEUE_FULL");
+                ctx.writeAndFlush(relayed);
+            }
+        });
+        start();
+        Wire wire = send("GET /late");
+        assertThat(wire.read().status()).isEqualTo(504);
+        Wire.Response next = wire.send(Wire.request("GET /next")).read();
+        assertThat(next.body()).isEqualTo("relayed");
+        assertThat(next.header("Loadline-Rejected")).isNull();
     }
 
     @Test

@@ -2,16 +2,18 @@ package dev.loadline.servlet;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.loadline.core.Causes;
 import dev.loadline.core.Outcome;
-import dev.loadline.core.RejectedException;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GatePermit;
+import dev.loadline.shedding.Replies;
 import dev.loadline.shedding.Reply;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
@@ -22,16 +24,12 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.Objects;
 import java.util.concurrent.Executor;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An admitted request. Its permit is released when the chain returns or, if it went async, when that completes. */
 final class Exchange implements AsyncListener {
     private static final String ATTRIBUTE = Exchange.class.getName();
-
-    private static final int DEEPEST_CAUSE = 16;
 
     private final Gate gate;
     private final GatePermit permit;
@@ -82,32 +80,43 @@ final class Exchange implements AsyncListener {
             chain.doFilter(new WatchedRequest(), response);
             returned = true;
         } catch (IOException | ServletException | RuntimeException e) {
-            RejectedException refusal = cause(e, RejectedException.class);
-            if (refusal != null && !response.isCommitted()) {
-                response.answerInstead(
-                        gate.replies().afterStart(new Rejection(refusal.reason(), refusal.retryAfter())));
-            } else if (cause(e, AlreadyAnsweredException.class) == null) {
+            if (!answers(e)) {
                 throw e;
             }
-            // The container would have ended the async cycle, had it seen the exception.
-            if (request.isAsyncStarted()) {
-                request.getAsyncContext().complete();
-            }
         } finally {
-            if (!returned) {
+            if (!returned && mishap == null) {
                 mishap = Outcome.FAILED;
             }
             afterChain();
         }
     }
 
-    private static <T> @Nullable T cause(Throwable failure, Class<T> type) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(DEEPEST_CAUSE)
-                .filter(type::isInstance)
-                .map(type::cast)
-                .findFirst()
-                .orElse(null);
+    /** A later dispatch of the same request. */
+    void resume(FilterChain chain, ServletRequest dispatched, ServletResponse to) throws IOException, ServletException {
+        try (RequestContext.Scope scope = enter()) {
+            chain.doFilter(dispatched, to);
+        } catch (IOException | ServletException | RuntimeException e) {
+            if (dispatched.getDispatcherType() != DispatcherType.ASYNC || !answers(e)) {
+                throw e;
+            }
+        }
+    }
+
+    /** Returns false if the failure is left to the container. */
+    private boolean answers(Exception failure) {
+        Replies.Escape escape = gate.replies().toEscaped(failure, permit.context());
+        if (escape != null && (!response.isCommitted() || response.isOverruled())) {
+            mishap = escape.outcome();
+            response.answerInstead(escape.reply());
+        } else if (Causes.find(failure, AlreadyAnsweredException.class) == null) {
+            response.markRetry(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
+            return false;
+        }
+        // The container would have ended the async cycle, had it seen the exception.
+        if (request.isAsyncStarted()) {
+            request.getAsyncContext().complete();
+        }
+        return true;
     }
 
     private void afterChain() {
@@ -118,6 +127,7 @@ final class Exchange implements AsyncListener {
                 follow(request.getAsyncContext());
             }
             if (!async) {
+                response.markRetry(response.getStatus());
                 response.timeOutIfOverdue();
             }
         } finally {

@@ -2,6 +2,7 @@ package dev.loadline.servlet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.loadline.core.Headers;
 import dev.loadline.shedding.GatePermit;
 import dev.loadline.shedding.Replies;
 import dev.loadline.shedding.Reply;
@@ -92,13 +93,23 @@ final class GuardedResponse extends HttpServletResponseWrapper {
             if (!stream
                     && container.getStatus() != SC_SWITCHING_PROTOCOLS
                     && permit.answerBy().isExpired()) {
-                overrule(replies.overdue());
+                overrule(replies.overdue(permit.context()));
             }
         });
     }
 
     void answerInstead(Reply reply) {
         change(() -> overrule(reply));
+    }
+
+    boolean isOverruled() {
+        return locked(() -> overruled);
+    }
+
+    void markRetry(int status) {
+        if (Replies.forbidsRetry(status, permit.context())) {
+            change(() -> container.setHeader(Headers.RETRY, "no"));
+        }
     }
 
     void noticeStream() {
@@ -159,6 +170,10 @@ final class GuardedResponse extends HttpServletResponseWrapper {
     }
 
     private void changeHeader(String name, @Nullable String value, Runnable change) {
+        if (Headers.REJECTED.equalsIgnoreCase(name)) {
+            // Relayed from another service, it would claim that this handler never ran.
+            return;
+        }
         change(() -> {
             change.run();
             if ("Content-Type".equalsIgnoreCase(name)) {
@@ -188,6 +203,7 @@ final class GuardedResponse extends HttpServletResponseWrapper {
     @Override
     public void sendError(int status) throws IOException {
         if (claim()) {
+            markRetry(status);
             super.sendError(status);
         }
     }
@@ -195,6 +211,7 @@ final class GuardedResponse extends HttpServletResponseWrapper {
     @Override
     public void sendError(int status, String message) throws IOException {
         if (claim()) {
+            markRetry(status);
             super.sendError(status, message);
         }
     }
@@ -250,6 +267,7 @@ final class GuardedResponse extends HttpServletResponseWrapper {
     @Override
     public void setStatus(int status) {
         change(() -> super.setStatus(status));
+        markRetry(status);
     }
 
     @Override

@@ -93,9 +93,7 @@ public final class LoadlineFilter implements Filter {
             throws IOException, ServletException {
         Exchange earlier = Exchange.of(request);
         if (earlier != null && (earlier.isThrough(gate()) || request.getDispatcherType() != DispatcherType.REQUEST)) {
-            try (RequestContext.Scope scope = earlier.enter()) {
-                chain.doFilter(request, response);
-            }
+            earlier.resume(chain, request, response);
         } else if (request.getDispatcherType() == DispatcherType.REQUEST
                 && request instanceof HttpServletRequest httpRequest
                 && response instanceof HttpServletResponse httpResponse) {

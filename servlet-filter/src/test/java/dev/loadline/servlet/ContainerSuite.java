@@ -47,6 +47,11 @@ abstract class ContainerSuite {
     @Nested
     class Blocking extends ServerContract {
         @Override
+        protected boolean keepsHeadersAfterAnException() {
+            return !(ContainerSuite.this instanceof UndertowTest);
+        }
+
+        @Override
         protected Server startServer(Map<String, String> settings) throws Exception {
             return deploy(settings, time, (request, response) -> {
                 App.Answer answer = ask(app, request);
@@ -59,6 +64,11 @@ abstract class ContainerSuite {
 
     @Nested
     class Async extends ServerContract {
+        @Override
+        protected boolean keepsHeadersAfterAnException() {
+            return !(ContainerSuite.this instanceof UndertowTest);
+        }
+
         @Override
         protected Server startServer(Map<String, String> settings) throws Exception {
             return deploy(settings, time, (request, response) -> {

@@ -96,6 +96,30 @@ abstract class ServletCases extends ServerFixture {
     }
 
     @Test
+    void aRefusalInALaterDispatchIsA503() throws Exception {
+        handler = (request, response) -> {
+            if (request.getPathInfo().equals("/first")) {
+                request.startAsync().dispatch("/refused");
+            } else {
+                ContainerSuite.ask(app, request);
+            }
+        };
+        start();
+        assertThat(call("GET /first").status()).isEqualTo(503);
+        assertThat(gate.snapshot().completed().totalOf(Outcome.IGNORED)).isEqualTo(1);
+    }
+
+    @Test
+    void anotherServicesRefusalIsNotRelayed() throws Exception {
+        handler = (request, response) -> {
+            response.setStatus(503);
+            response.addHeader("loadline-rejected", "QUEUE_FULL");
+        };
+        start();
+        assertThat(call("GET /a").header("Loadline-Rejected")).isNull();
+    }
+
+    @Test
     void theContainersAsyncTimeoutReturnsThePermit() throws Exception {
         handler = (request, response) -> request.startAsync().setTimeout(1);
         start();

@@ -3,6 +3,7 @@ package dev.loadline.shedding;
 import dev.loadline.backpressure.HiddenQueue;
 import dev.loadline.backpressure.WaitQueue;
 import dev.loadline.core.Admission;
+import dev.loadline.core.Checks;
 import dev.loadline.core.Deadline;
 import dev.loadline.core.Decision;
 import dev.loadline.core.Faults;
@@ -11,6 +12,7 @@ import dev.loadline.core.Priority;
 import dev.loadline.core.RejectedException;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
+import dev.loadline.core.RetryMark;
 import dev.loadline.core.Ticket;
 import dev.loadline.core.Time;
 import dev.loadline.limiter.Limit;
@@ -108,7 +110,9 @@ public final class Gate implements AutoCloseable {
         boolean probe = !route.exempt() && Intake.isProbe(request, match) && probes.tryEnter();
         if (probe || route.exempt()) {
             return new Bypass(
-                    RequestContext.of(route.priority()).withRoute(route.name()), probe ? probes : null, stages.time());
+                    RequestContext.of(route.priority()).withRoute(route.name()).withRetryMark(new RetryMark()),
+                    probe ? probes : null,
+                    stages.time());
         }
         long queuedNanos = request.queuedNanos();
         Deadline own = intake.ownDeadline(route, queuedNanos);

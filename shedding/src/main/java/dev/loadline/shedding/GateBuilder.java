@@ -3,6 +3,7 @@ package dev.loadline.shedding;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.loadline.core.Checks;
 import dev.loadline.core.Guard;
 import dev.loadline.core.Rate;
 import dev.loadline.core.Settings;

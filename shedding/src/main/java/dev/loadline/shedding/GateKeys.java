@@ -15,6 +15,7 @@ final class GateKeys {
 
     static Settings of(GateBuilder gate) {
         return new Settings()
+                .ignoring("client", "clients")
                 .key("mode", value -> gate.mode(Settings.constant(Mode.class, value)))
                 .key("limit.min", unless("adaptive|none", Settings::integer, gate::minLimit))
                 .key("limit.max", unless("adaptive|none", Settings::integer, gate::maxLimit))

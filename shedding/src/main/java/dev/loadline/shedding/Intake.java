@@ -7,6 +7,7 @@ import dev.loadline.core.Deadline;
 import dev.loadline.core.Faults;
 import dev.loadline.core.Priority;
 import dev.loadline.core.RequestContext;
+import dev.loadline.core.RetryMark;
 import dev.loadline.core.Time;
 import java.time.Duration;
 import java.util.List;
@@ -73,12 +74,14 @@ final class Intake {
                 claims.priority(request, route.priority()),
                 deadline(timeout, queuedNanos),
                 key == null ? null : key.of(request, trust),
-                claims.attempt(request));
+                claims.attempt(request),
+                new RetryMark());
         if (classifier == null) {
             return proposed;
         }
         try {
-            return requireNonNull(classifier.classify(request, proposed), "the classifier's result");
+            return requireNonNull(classifier.classify(request, proposed), "the classifier's result")
+                    .withRetryMark(proposed.retryMark());
         } catch (RuntimeException | Error e) {
             faults.report(e);
             return proposed;

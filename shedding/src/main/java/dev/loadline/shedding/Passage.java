@@ -174,11 +174,15 @@ final class Passage implements GatePermit, Applicant {
         // Counted first, so that whoever sees nothing in flight also sees final counts.
         stages.tally().onCompleted(context.priority(), outcome);
         stages.listeners().onCompleted(context, outcome);
-        releaseGuards(outcome);
+        // A call that the handler made gives up just before the deadline, so a timeout need not be late.
+        boolean hurried =
+                outcome == Outcome.TIMED_OUT && context.deadline().remainingNanos() < ownDeadline.remainingNanos();
+        Outcome evidence = hurried ? despiteCaller(reported) : outcome;
+        releaseGuards(evidence);
         if (awaitsPrincipal && outcome == Outcome.SUCCESS) {
             stages.quotas().onServedUnidentified();
         }
-        vacate(place, late && !ownDeadline.isExpired() ? despiteCaller(reported) : outcome);
+        vacate(place, evidence);
     }
 
     /** A caller's short deadline is no evidence against the service. How long finished work took still is. */

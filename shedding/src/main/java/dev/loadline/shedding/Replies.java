@@ -2,14 +2,20 @@ package dev.loadline.shedding;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loadline.core.Causes;
+import dev.loadline.core.DeadlineExceededException;
 import dev.loadline.core.Durations;
 import dev.loadline.core.Faults;
 import dev.loadline.core.Headers;
+import dev.loadline.core.Outcome;
 import dev.loadline.core.Reason;
+import dev.loadline.core.RejectedException;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -45,18 +51,43 @@ public final class Replies {
     }
 
     /** For a request whose deadline passed after its handler began. */
-    public Reply overdue() {
-        return OVERDUE;
+    public Reply overdue(RequestContext request) {
+        return marked(OVERDUE, request);
     }
 
     /** For a response that proved to be one stream too many. The handler has run, so this does not claim otherwise. */
     public Reply tooManyStreams(RequestContext request) {
-        return afterStart(new Rejection(Reason.TOO_MANY_STREAMS, retryAfter.choose(request.priority())));
+        return afterStart(Reason.TOO_MANY_STREAMS, Duration.ZERO, request);
     }
 
-    /** For a request of which a part was refused after its handler began. */
-    public Reply afterStart(Rejection rejection) {
-        return written(rejection, standardHeaders());
+    /** What to send for an exception that left a handler, and how its work counts. Our own refusals are no evidence. */
+    public record Escape(Reply reply, Outcome outcome) {}
+
+    /** Null unless a refusal or a passed deadline is behind the failure. The handler has run, so this does not claim otherwise. */
+    public @Nullable Escape toEscaped(Throwable failure, RequestContext request) {
+        RejectedException refusal = Causes.find(failure, RejectedException.class);
+        if (refusal == null || refusal.reason() == Reason.DEADLINE_EXPIRED) {
+            return refusal == null && Causes.find(failure, DeadlineExceededException.class) == null
+                    ? null
+                    : new Escape(overdue(request), Outcome.TIMED_OUT);
+        }
+        return new Escape(
+                marked(afterStart(refusal.reason(), refusal.retryAfter(), request), request), Outcome.IGNORED);
+    }
+
+    /** Whether a response with this status must carry {@code Loadline-Retry: no}. */
+    public static boolean forbidsRetry(int status, RequestContext request) {
+        return status >= 400 && request.retryMark().isSet();
+    }
+
+    private static Reply marked(Reply reply, RequestContext request) {
+        return forbidsRetry(reply.status(), request) ? reply.withHeader(Headers.RETRY, "no") : reply;
+    }
+
+    private Reply afterStart(Reason reason, Duration least, RequestContext request) {
+        return written(
+                new Rejection(reason, Collections.max(List.of(least, retryAfter.choose(request.priority())))),
+                standardHeaders());
     }
 
     private Reply written(Rejection rejection, Map<String, String> headers) {
@@ -108,7 +139,8 @@ public final class Replies {
             case QUEUE_FULL, EVICTED, QUEUE_TIMEOUT, SERVER_BUSY -> "The service has more work than it can do.";
             case DEADLINE_EXPIRED -> "The request could not be handled before its deadline.";
             case TOO_MANY_STREAMS -> "Too many streams are open.";
-            case GUARD_REFUSED -> "The service is not taking this request now.";
+            case THROTTLED -> "A service that this one needs has more work than it can do.";
+            case GUARD_REFUSED, CIRCUIT_OPEN -> "The service is not taking this request now.";
             case SHUTTING_DOWN -> "The service is shutting down.";
         };
     }

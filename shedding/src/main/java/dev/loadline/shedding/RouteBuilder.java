@@ -2,6 +2,7 @@ package dev.loadline.shedding;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loadline.core.Checks;
 import dev.loadline.core.Priority;
 import dev.loadline.core.Rate;
 import dev.loadline.core.RequestContext;

@@ -1,5 +1,6 @@
 package dev.loadline.shedding;
 
+import dev.loadline.core.Checks;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

@@ -140,4 +140,14 @@ class LifecycleTest extends GateFixture {
             assertThatThrownBy(() -> gate.call(Priority.LOW, () -> "ran")).isInstanceOf(RejectedException.class);
         }
     }
+
+    @Test
+    void aGuardHearsOfATimeoutOnlyIfTheDeadlineWasOurOwn() {
+        gate = builder("deadline.default=1s", "trust.callers=192.0.2.1", "clients.stock.attempts=2")
+                .guard(request -> (Permit) outcome -> events.add(outcome.name()))
+                .build();
+        ((Permit) gate.admit(get("/a", "Loadline-Timeout: 80ms"))).release(Outcome.TIMED_OUT);
+        ((Permit) gate.admit(get("/a"))).release(Outcome.TIMED_OUT);
+        assertThat(events).containsExactly("IGNORED", "TIMED_OUT");
+    }
 }

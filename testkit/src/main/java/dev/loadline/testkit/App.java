@@ -1,17 +1,26 @@
 package dev.loadline.testkit;
 
 import dev.loadline.core.Deadline;
+import dev.loadline.core.DeadlineExceededException;
+import dev.loadline.core.Reason;
+import dev.loadline.core.RejectedException;
+import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * The application behind a server under test. What it does depends on the path: under {@code /hold} it answers only
- * when told to, under {@code /events} it streams until told to stop, and at {@code /throw} it throws an error.
+ * when told to, under {@code /events} it streams until told to stop, and at {@code /throw} it throws an error. Under
+ * {@code /refused}, {@code /late} and {@code /broken} it throws what an outbound call might.
  * Otherwise it answers at once with the request's priority, time left, tenant and body.
  */
 public final class App {
@@ -37,6 +46,19 @@ public final class App {
         started.add(path);
         if (path.equals("/throw")) {
             throw new AssertionError("thrown on purpose");
+        }
+        if (path.contains("/retried")) {
+            context.retryMark().set();
+        }
+        if (path.startsWith("/refused")) {
+            throw new CompletionException(
+                    new RejectedException(new Rejection(Reason.CIRCUIT_OPEN, Duration.ofSeconds(40))));
+        }
+        if (path.startsWith("/late")) {
+            throw new UncheckedIOException(new IOException(new DeadlineExceededException("on purpose")));
+        }
+        if (path.startsWith("/broken")) {
+            throw new IllegalStateException("thrown on purpose");
         }
         boolean events = path.startsWith("/events");
         CompletableFuture<Boolean> ready = events || path.startsWith("/hold") ? hold(path) : new CompletableFuture<>();

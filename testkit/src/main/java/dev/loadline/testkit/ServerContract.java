@@ -14,6 +14,10 @@ public abstract class ServerContract extends ServerFixture {
     private static final String NO_QUEUE = "queue.size=0";
     private static final String TRUSTED = "trust.callers=127.0.0.0/8, ::1";
 
+    protected boolean keepsHeadersAfterAnException() {
+        return true;
+    }
+
     @Test
     void servesWithNoSettings() throws Exception {
         start();
@@ -316,5 +320,38 @@ public abstract class ServerContract extends ServerFixture {
                 "http://localhost/a")) {
             assertThat(call("GET " + target).status()).as(target).isLessThan(500);
         }
+    }
+
+    @Test
+    void aRefusalThatEscapesTheHandlerIsA503ThatDoesNotClaimNothingRan() throws Exception {
+        start();
+        Response response = call("POST /refused", "Content-Length: 0");
+        assertThat(response.status()).isEqualTo(503);
+        assertThat(response.header("Retry-After")).isEqualTo("40");
+        assertThat(response.header("Loadline-Rejected")).isNull();
+        assertThat(response.header("Loadline-Retry")).isNull();
+        assertThat(response.body()).contains("CIRCUIT_OPEN");
+    }
+
+    @Test
+    void aDeadlineThatEscapesTheHandlerIsA504() throws Exception {
+        start();
+        Response response = call("GET /late");
+        assertThat(response.status()).isEqualTo(504);
+        assertThat(response.header("Loadline-Rejected")).isNull();
+    }
+
+    @Test
+    void aFailureAfterRetriesForbidsMore() throws Exception {
+        start();
+        for (String path : keepsHeadersAfterAnException()
+                ? List.of("/refused", "/late", "/broken")
+                : List.of("/refused", "/late")) {
+            assertThat(call("GET " + path + "/retried").header("Loadline-Retry"))
+                    .as(path)
+                    .isEqualTo("no");
+        }
+        assertThat(call("GET /broken").header("Loadline-Retry")).isNull();
+        assertThat(call("GET /fine/retried").header("Loadline-Retry")).isNull();
     }
 }

@@ -1,20 +1,20 @@
-package dev.loadline.shedding;
+package dev.loadline.core;
 
 import java.time.Duration;
 import java.util.regex.Pattern;
 
 /** The rules for single settings. Each returns the value, or throws a message that names setting, rule and value. */
-final class Checks {
+public final class Checks {
     private static final Pattern TOKEN = Pattern.compile("[\\w!#$%&'+.^`|~-]+");
 
     private Checks() {}
 
-    static int atLeast(String setting, int least, int value) {
+    public static int atLeast(String setting, int least, int value) {
         require(value >= least, setting + " must be at least " + least + ", got " + value);
         return value;
     }
 
-    static Duration positive(String setting, Duration value) {
+    public static Duration positive(String setting, Duration value) {
         require(
                 !value.isNegative() && !value.isZero(),
                 setting + " must be longer than zero, got " + value.toMillis() + "ms");
@@ -22,14 +22,14 @@ final class Checks {
     }
 
     /** The form of HTTP's method and header names. */
-    static String token(String setting, String value) {
+    public static String token(String setting, String value) {
         require(
                 TOKEN.matcher(value).matches(),
                 setting + " must be one word of ASCII letters, digits, '-', '_' or '.', got '" + value + "'");
         return value;
     }
 
-    static void require(boolean holds, String otherwise) {
+    public static void require(boolean holds, String otherwise) {
         if (!holds) {
             throw new IllegalArgumentException(otherwise);
         }

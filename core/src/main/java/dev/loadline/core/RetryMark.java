@@ -1,0 +1,22 @@
+package dev.loadline.core;
+
+/**
+ * Set when a call made for a request has failed after a retry, or was denied one. The request's own caller is then told
+ * not to retry, so that layers do not multiply. Thread-safe.
+ */
+public final class RetryMark {
+    /** For work that has no caller to tell. It is never set. */
+    public static final RetryMark NONE = new RetryMark();
+
+    private volatile boolean set;
+
+    public RetryMark() {}
+
+    public void set() {
+        set = this != NONE;
+    }
+
+    public boolean isSet() {
+        return set;
+    }
+}
