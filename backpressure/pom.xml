@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>loadline-backpressure</artifactId>
-  <description>Who waits, and how long: the bounded priority queue.</description>
+  <description>Who waits, and how long: the priority queue, an executor and single-flight.</description>
 
   <properties>
     <module.name>dev.loadline.backpressure</module.name>
