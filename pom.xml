@@ -22,10 +22,15 @@
     <module>limiter</module>
     <module>backpressure</module>
     <module>shedding</module>
+    <module>retry-budget</module>
     <module>servlet-filter</module>
     <module>netty-filter</module>
     <module>testkit</module>
     <module>benchmarks</module>
+    <module>integrations/okhttp</module>
+    <module>integrations/apache-httpclient</module>
+    <module>integrations/netty-client</module>
+    <module>integrations/jdbc</module>
   </modules>
 
   <properties>
@@ -33,6 +38,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <netty.version>4.1.141.Final</netty.version>
     <netty-next.version>4.2.21.Final</netty-next.version>
+    <micrometer.version>1.18.0</micrometer.version>
+    <resilience4j.version>2.4.0</resilience4j.version>
     <tomcat.version>11.0.29</tomcat.version>
     <errorprone.options/>
     <slf4j.version>2.0.20</slf4j.version>
@@ -73,6 +80,11 @@
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-simple</artifactId>
         <version>${slf4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.wiremock</groupId>
+        <artifactId>wiremock-standalone</artifactId>
+        <version>3.13.2</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -21,6 +21,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.loadline</groupId>
+      <artifactId>loadline-retry-budget</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.loadline</groupId>
       <artifactId>loadline-servlet-filter</artifactId>
     </dependency>
     <dependency>
@@ -73,7 +77,22 @@
     <dependency>
       <groupId>io.github.resilience4j</groupId>
       <artifactId>resilience4j-bulkhead</artifactId>
-      <version>2.4.0</version>
+      <version>${resilience4j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-retry</artifactId>
+      <version>${resilience4j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-timelimiter</artifactId>
+      <version>${resilience4j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.failsafe</groupId>
+      <artifactId>failsafe</artifactId>
+      <version>3.3.2</version>
     </dependency>
     <dependency>
       <groupId>com.alibaba.csp</groupId>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>loadline-testkit</artifactId>
-  <description>Virtual time, and the contract that every server adapter passes.</description>
+  <description>Virtual time, and the contracts that every adapter passes.</description>
 
   <properties>
     <module.name>dev.loadline.testkit</module.name>
@@ -33,6 +33,11 @@
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.wiremock</groupId>
+      <artifactId>wiremock-standalone</artifactId>
+      <scope>provided</scope>
     </dependency>
   </dependencies>
 </project>

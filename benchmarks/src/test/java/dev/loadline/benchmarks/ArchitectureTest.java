@@ -31,6 +31,8 @@ class ArchitectureTest {
                 .definedBy("dev.loadline.backpressure..")
                 .layer("shedding")
                 .definedBy("dev.loadline.shedding..")
+                .layer("retry")
+                .definedBy("dev.loadline.retry..")
                 .layer("servlet")
                 .definedBy("dev.loadline.servlet..")
                 .layer("netty")
@@ -43,6 +45,8 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("core", "limiter")
                 .whereLayer("shedding")
                 .mayOnlyAccessLayers("core", "limiter", "backpressure")
+                .whereLayer("retry")
+                .mayOnlyAccessLayers("core", "limiter", "backpressure")
                 .whereLayer("servlet")
                 .mayOnlyAccessLayers("core", "backpressure", "shedding")
                 .whereLayer("netty")
@@ -51,7 +55,11 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"io.micrometer.., ..metrics..", "io.netty.., dev.loadline.netty..", "jakarta.., dev.loadline.servlet.."
+    @CsvSource({
+        "io.micrometer.., ..metrics..",
+        "io.github.resilience4j.., dev.loadline.retry..",
+        "io.netty.., dev.loadline.netty..",
+        "jakarta.., dev.loadline.servlet.."
     })
     void optionalLibrariesStayInTheirPackage(String library, String home) {
         noClasses()

@@ -2,14 +2,16 @@ package dev.loadline.benchmarks.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loadline.benchmarks.clients.CallCost;
+import dev.loadline.benchmarks.clients.ClientBench;
 import dev.loadline.benchmarks.report.Table;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
@@ -27,12 +29,14 @@ public final class BenchCommand implements Callable<Integer> {
     private enum Part {
         SIM,
         REAL,
+        CLIENTS,
         COST
     }
 
     @Parameters(
             paramLabel = "PART",
-            description = "sim, real or cost (JMH, and a trivial handler at full speed). Default: all three.")
+            description =
+                    "sim, real, clients (the way out) or cost (JMH, and a trivial handler at full speed). Default: all.")
     List<Part> parts = new ArrayList<>();
 
     @Option(names = "--row", paramLabel = "NAME", description = "Only this row. Repeatable.")
@@ -54,14 +58,17 @@ public final class BenchCommand implements Callable<Integer> {
     private long seed = SimulatedBench.FIRST_HELD_OUT_SEED;
 
     @Override
-    public Integer call() throws IOException, InterruptedException, RunnerException {
+    public Integer call() throws Exception {
         // Thousands of simulated gates would each report their refusals.
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "error");
         List<SimulatedBench.Row> simulated = runs(Part.SIM) ? SimulatedBench.rows() : List.of();
         List<RealBench.Row> real = runs(Part.REAL) ? RealBench.ROWS : List.of();
-        List<String> names = Stream.concat(
+        List<String> clients = runs(Part.CLIENTS) ? ClientBench.names() : List.of();
+        List<String> names = Stream.of(
                         simulated.stream().map(SimulatedBench.Row::name),
-                        real.stream().map(RealBench.Row::name))
+                        real.stream().map(RealBench.Row::name),
+                        clients.stream())
+                .flatMap(Function.identity())
                 .distinct()
                 .toList();
         if (!names.containsAll(rows) || services < 1) {
@@ -82,8 +89,15 @@ public final class BenchCommand implements Callable<Integer> {
             Set<Contender> chosen = contenders.isEmpty() ? EnumSet.allOf(Contender.class) : EnumSet.copyOf(contenders);
             System.out.println(new RealBench(System.err).table(real, chosen).toMarkdown());
         }
+        clients = clients.stream()
+                .filter(name -> rows.isEmpty() || rows.contains(name))
+                .toList();
+        if (!clients.isEmpty()) {
+            System.out.println(ClientBench.table(clients, System.err).toMarkdown());
+        }
         if (runs(Part.COST) && rows.isEmpty()) {
-            System.out.println(admissionCost().toMarkdown());
+            System.out.println(cost("Admit and release", AdmissionCost.class).toMarkdown());
+            System.out.println(cost("A successful call", CallCost.class).toMarkdown());
             System.out.println(FullSpeed.table().toMarkdown());
         }
         return 0;
@@ -93,12 +107,11 @@ public final class BenchCommand implements Callable<Integer> {
         return parts.isEmpty() || parts.contains(part);
     }
 
-    private static Table admissionCost() throws RunnerException {
-        List<List<String>> table =
-                new ArrayList<>(List.of(List.of("Admit and release", "Threads", "Time", "Allocated")));
+    private static Table cost(String title, Class<?> benchmarks) throws RunnerException {
+        List<List<String>> table = new ArrayList<>(List.of(List.of(title, "Threads", "Time", "Allocated")));
         for (int threads = 1; threads <= 2; threads++) {
             for (RunResult run : new Runner(new OptionsBuilder()
-                            .include(AdmissionCost.class.getName())
+                            .include(benchmarks.getName())
                             .threads(threads)
                             .addProfiler("gc")
                             .shouldFailOnError(true)

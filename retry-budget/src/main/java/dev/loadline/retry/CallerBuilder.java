@@ -1,0 +1,93 @@
+package dev.loadline.retry;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loadline.core.Checks;
+import dev.loadline.core.Settings;
+import dev.loadline.core.Time;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import java.util.function.DoubleSupplier;
+import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+
+/** The typed form of the outbound settings. Everything is optional. Bad values throw {@link IllegalArgumentException}. */
+public final class CallerBuilder {
+    private static final String DEFAULT = "default";
+
+    List<HostPattern> propagateTo = List.of();
+    Time time = Time.system();
+    DoubleSupplier random = () -> ThreadLocalRandom.current().nextDouble();
+    private final Map<String, DestinationBuilder> destinations = new TreeMap<>();
+    private final DestinationBuilder defaults = new DestinationBuilder(DEFAULT);
+
+    CallerBuilder() {}
+
+    /** Applies the {@code client} and {@code clients} keys, and passes over the gate's. */
+    public CallerBuilder settings(Map<String, String> settings) {
+        CallerKeys.of(this).apply(settings);
+        return this;
+    }
+
+    public CallerBuilder settings(Properties settings) {
+        return settings(Settings.toMap(settings));
+    }
+
+    /** Applies the settings in a UTF-8 properties file. */
+    public CallerBuilder settings(Path file) {
+        return settings(Settings.read(file));
+    }
+
+    /** The hosts that get our request headers, such as {@code stock}, {@code stock:8080} or {@code *.internal}. */
+    public CallerBuilder propagateTo(String... hosts) {
+        propagateTo = HostPattern.parse("client.propagate-to", hosts);
+        return this;
+    }
+
+    /** Defines a destination, or changes the one of that name. What it leaves unset comes from the one named {@code default}. */
+    public CallerBuilder destination(String name, Consumer<DestinationBuilder> settings) {
+        settings.accept(name.equals(DEFAULT) ? defaults : destinations.computeIfAbsent(name, DestinationBuilder::new));
+        return this;
+    }
+
+    /** For tests: the clock, and the source of jitter, which is then called from every thread that makes calls. */
+    public CallerBuilder time(Time time, RandomGenerator random) {
+        this.time = requireNonNull(time);
+        this.random = random::nextDouble;
+        return this;
+    }
+
+    public Caller build() {
+        return new Caller(this);
+    }
+
+    Policy standard() {
+        Checks.require(
+                defaults.hosts.isEmpty() && defaults.ownBreaker == null,
+                "clients.default is for all destinations, so it can have neither hosts nor a breaker instance");
+        return defaults.over(Policy.STANDARD);
+    }
+
+    Map<String, Policy> policies() {
+        return destinations.entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, entry -> entry.getValue().over(standard())));
+    }
+
+    SortedMap<HostPattern, String> namesByHost() {
+        SortedMap<HostPattern, String> names = new TreeMap<>(HostPattern.MOST_SPECIFIC_FIRST);
+        destinations.forEach((name, destination) -> destination.hosts.forEach(host -> {
+            String other = names.put(host, name);
+            Checks.require(
+                    other == null || other.equals(name),
+                    "clients." + other + ".hosts and clients." + name + ".hosts both name " + host.name());
+        }));
+        return names;
+    }
+}

@@ -1,0 +1,156 @@
+package dev.loadline.retry;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loadline.core.Causes;
+import dev.loadline.core.Futures;
+import dev.loadline.core.RequestContext;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import java.util.OptionalInt;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A service that we call. Immutable: {@link #repeatable()} and its like return views, which share the budget and the breaker. */
+public final class Destination {
+    private final Link link;
+    private final Repeat repeat;
+    private final @Nullable RequestContext context;
+    private final Predicate<Throwable> expected;
+
+    /**
+     * The state at one moment.
+     *
+     * @param budget how many retries or hedges could be made now
+     * @param inFlight attempts under the adaptive limit; zero without one
+     */
+    public record Snapshot(CircuitBreaker.State breaker, double budget, OptionalInt limit, int inFlight) {}
+
+    Destination(Link link) {
+        this(link, Repeat.IF_NOT_RUN, null, failure -> false);
+    }
+
+    private Destination(Link link, Repeat repeat, @Nullable RequestContext context, Predicate<Throwable> expected) {
+        this.link = link;
+        this.repeat = repeat;
+        this.context = context;
+        this.expected = expected;
+    }
+
+    /** For work that may run twice, even at once. Other work is retried only if it failed to connect. */
+    public Destination repeatable() {
+        return new Destination(link, Repeat.FREELY, context, expected);
+    }
+
+    /** Takes the deadline and the priority from this context instead of {@link RequestContext#current()}. */
+    public Destination in(RequestContext context) {
+        return new Destination(link, repeat, requireNonNull(context), expected);
+    }
+
+    /** For exceptions that are answers, such as "no such order". They are not retried, held against the destination, or given to a fallback. */
+    public Destination expecting(Predicate<Throwable> expected) {
+        return new Destination(link, repeat, context, requireNonNull(expected));
+    }
+
+    /**
+     * Runs the work, which should be one request to the destination, on this thread. When time is up the thread is interrupted;
+     * that interrupt is cleared before this returns. Only a hedge runs on another thread.
+     *
+     * @throws RejectedException if the breaker, the throttle or the limit refused
+     * @throws DeadlineExceededException if time ran out
+     * @throws Exception what the last attempt threw
+     */
+    public <T extends @Nullable Object> T call(Callable<T> work) throws Exception {
+        return this.<T>prepare(repeat, attempt -> {
+                    T result;
+                    try {
+                        result = attempt.interruptibly(work);
+                    } catch (Exception | Error e) {
+                        end(attempt, e);
+                        return;
+                    }
+                    attempt.end(result, null, Verdict.ANSWERED);
+                })
+                .await();
+    }
+
+    /** Like {@link #call(Callable)}, but a failure, a refusal or a timeout gives the fallback's result. */
+    public <T extends @Nullable Object> T call(Callable<T> work, Function<Exception, T> fallback) throws Exception {
+        try {
+            return call(work);
+        } catch (Exception e) {
+            if (!fallsBack(e)) {
+                throw e;
+            }
+            return fallback.apply(e);
+        }
+    }
+
+    /**
+     * Like {@link #call(Callable)}, for work that starts without blocking. A stage that is a {@link Future} is cancelled when time is
+     * up, when a hedge wins, or when the returned future is cancelled.
+     */
+    public <T extends @Nullable Object> CompletableFuture<T> callAsync(Supplier<? extends CompletionStage<T>> work) {
+        return this.<T>prepare(repeat, attempt -> {
+                    try {
+                        CompletionStage<T> stage = work.get();
+                        attempt.onCancel(() -> Futures.cancel(stage));
+                        stage.whenComplete((result, failure) -> {
+                            if (failure == null) {
+                                attempt.end(result, null, Verdict.ANSWERED);
+                            } else {
+                                end(attempt, Causes.unwrap(failure));
+                            }
+                        });
+                    } catch (RuntimeException | Error e) {
+                        end(attempt, e);
+                    }
+                })
+                .start();
+    }
+
+    public <T extends @Nullable Object> CompletableFuture<T> callAsync(
+            Supplier<? extends CompletionStage<T>> work, Function<Exception, T> fallback) {
+        CompletableFuture<T> call = callAsync(work);
+        return Futures.cancelWith(
+                call.exceptionallyCompose(failure -> failure instanceof Exception e && fallsBack(e)
+                        ? CompletableFuture.completedFuture(fallback.apply(e))
+                        : CompletableFuture.failedFuture(failure)),
+                call);
+    }
+
+    private boolean fallsBack(Exception failure) {
+        return !(failure instanceof InterruptedException
+                || failure instanceof CancellationException
+                || expected.test(failure));
+    }
+
+    private void end(Attempt<?> attempt, Throwable failure) {
+        Verdict verdict = Verdict.ofThrown(failure);
+        try {
+            verdict = expected.test(failure) ? Verdict.ANSWERED : verdict;
+        } finally {
+            attempt.end(null, failure, verdict);
+        }
+    }
+
+    /** For those who write a wrapper: a call that has not begun. Its time counts from now. */
+    public <T extends @Nullable Object> Call<T> prepare(Repeat repeat, Call.Operation<T> operation) {
+        return new Call<>(link, context == null ? RequestContext.current() : context, repeat, operation);
+    }
+
+    public Snapshot snapshot() {
+        Slots slots = link.slots;
+        return new Snapshot(
+                link.breaker == null ? CircuitBreaker.State.DISABLED : link.breaker.state(),
+                link.budget.balance(link.caller.time.nanos()),
+                slots == null ? OptionalInt.empty() : slots.limit(),
+                slots == null ? 0 : slots.inFlight());
+    }
+}

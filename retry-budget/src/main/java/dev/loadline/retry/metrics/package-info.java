@@ -1,0 +1,5 @@
+/** Micrometer meters for outbound calls. */
+@NullMarked
+package dev.loadline.retry.metrics;
+
+import org.jspecify.annotations.NullMarked;
