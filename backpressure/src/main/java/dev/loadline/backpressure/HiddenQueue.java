@@ -16,6 +16,13 @@ import java.util.concurrent.locks.ReentrantLock;
  */
 public final class HiddenQueue {
     private static final long TARGET_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+    /** The target once the queue stands. Any more, and runnable workers starve the thread that accepts connections. */
+    private static final long DRAINED_NANOS = TARGET_NANOS / 4;
+
+    /** Scheduling alone makes about this many wait too long. */
+    private static final double CALM_SHARE = 0.03;
+
     private static final long INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final int STANDING_INTERVALS = 4;
     private static final int STANDING_TARGETS = 3;
@@ -30,7 +37,8 @@ public final class HiddenQueue {
     private volatile boolean watching;
 
     private boolean standing;
-    private long refusedAtNanos;
+    private int arrivals;
+    private int refusals;
     private long intervalStartNanos;
     private long firstArrivalNanos;
     private long shortestNanos;
@@ -50,16 +58,20 @@ public final class HiddenQueue {
         lock.lock();
         try {
             long nowNanos = time.nanos();
-            long targetNanos = Math.max(TARGET_NANOS, limiter.meanNanos() / 2);
+            long serviceNanos = limiter.meanNanos();
             if (!standing) {
-                watch(waitedNanos, targetNanos, nowNanos);
-            } else if (nowNanos - refusedAtNanos > CALM_NANOS) {
-                standing = false;
-                watching = false;
+                watch(waitedNanos, Math.max(TARGET_NANOS, serviceNanos / 2), nowNanos);
+            } else if (nowNanos - intervalStartNanos > CALM_NANOS) {
+                standing = refusals > CALM_SHARE * arrivals && nowNanos - intervalStartNanos < 2 * CALM_NANOS;
+                watching = standing;
+                startInterval(waitedNanos, nowNanos);
             }
             boolean greedy = watching && tenants.add((int) Fairness.mix(Objects.hashCode(applicant.tenant())), 1);
-            boolean refused = standing && (double) waitedNanos > targetNanos * tolerance(request) / (greedy ? 4 : 1);
-            refusedAtNanos = refused ? nowNanos : refusedAtNanos;
+            boolean refused = standing
+                    && (double) waitedNanos
+                            > Math.max(DRAINED_NANOS, serviceNanos / 2) * tolerance(request) / (greedy ? 4 : 1);
+            arrivals++;
+            refusals += refused ? 1 : 0;
             return refused;
         } finally {
             lock.unlock();
@@ -84,13 +96,15 @@ public final class HiddenQueue {
                     waitedNanos < CALM_NANOS && nowNanos - waitedNanos - firstArrivalNanos < INTERVAL_NANOS / 20;
             longIntervals = shrinking || burst ? 0 : longIntervals + 1;
             standing = longIntervals == STANDING_INTERVALS;
-            refusedAtNanos = nowNanos;
+
             previousShortestNanos = shortestNanos;
             startInterval(waitedNanos, nowNanos);
         }
     }
 
     private void startInterval(long waitedNanos, long nowNanos) {
+        arrivals = 0;
+        refusals = 0;
         intervalStartNanos = nowNanos;
         firstArrivalNanos = nowNanos - waitedNanos;
         shortestNanos = waitedNanos;

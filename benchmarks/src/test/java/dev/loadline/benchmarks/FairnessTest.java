@@ -108,6 +108,9 @@ class FairnessTest {
         assertThat(critical.counts().share(Fate.SERVED)).isGreaterThan(0.999);
         assertThat(normal.counts().millis(Fate.SERVED, 50)).isLessThan(25);
         assertThat(gate.snapshot().rejected().totalOf(Reason.SERVER_BUSY)).isPositive();
+        normal.rate(5000);
+        simulation.run(2);
+        assertThat(simulation.run(10).refused()).isZero();
     }
 
     @Test
