@@ -213,8 +213,13 @@ public final class Attempt<T extends @Nullable Object> {
 
     /** Returns false if it must not start after all. If time is up, the alarm is about to say so. */
     boolean begin() {
-        boolean immediate = kind == Kind.FIRST && call.link.slots == null && call.link.latencies == null;
-        startNanos = immediate ? call.startNanos : call.link.caller.time.nanos();
+        if (kind == Kind.FIRST && call.link.slots == null && call.link.latencies == null) {
+            // Nothing has waited since the call began, which saves a lock and a reading of the clock.
+            startNanos = call.startNanos;
+            begun = true;
+            return true;
+        }
+        startNanos = call.link.caller.time.nanos();
         synchronized (call) {
             begun = !over && call.dueNanos - startNanos > 0;
             return begun;

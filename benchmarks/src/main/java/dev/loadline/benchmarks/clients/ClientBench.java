@@ -130,7 +130,8 @@ public final class ClientBench {
                                 .toArray(CompletableFuture<?>[]::new))
                         .handle((unused, failure) -> failure != null || System.nanoTime() - startNanos > 900_000_000);
             };
-            paced(100, 10, page);
+            // Long enough for the slow calls of a cold JVM to leave the hedging quantile's memory.
+            paced(library == Library.LOADLINE ? 600 : 100, 10, page);
             backends.requests.set(0);
             List<Boolean> slow = paced(400, 10, page);
             return Table.percent((double) Collections.frequency(slow, true) / slow.size()) + " slow, "
