@@ -2,6 +2,7 @@ package dev.loadline.benchmarks.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.Unpooled;
@@ -47,10 +48,12 @@ final class Connections {
     private final InetSocketAddress address;
     private final @Nullable SslContext tls;
     private final EventLoop loop;
+    private final Consumer<String> onFailure;
     private final Deque<Connection> idle = new ArrayDeque<>();
     private int open;
 
-    Connections(URI server, EventLoop loop) throws IOException {
+    Connections(URI server, EventLoop loop, Consumer<String> onFailure) throws IOException {
+        this.onFailure = onFailure;
         boolean secure = server.getScheme().equalsIgnoreCase("https");
         this.server = server;
         this.address = new InetSocketAddress(
@@ -109,6 +112,7 @@ final class Connections {
                 .connect(address);
         private @Nullable Consumer<Fate> receiver;
         private @Nullable HttpResponse head;
+        private @Nullable Throwable fault;
         private @Nullable ScheduledFuture<?> timeout;
 
         Connection() {
@@ -135,12 +139,17 @@ final class Connections {
 
         void send(FullHttpRequest request, long timeoutNanos, Consumer<Fate> receiver) {
             this.receiver = receiver;
+            head = null;
             timeout = loop.schedule(() -> end(Fate.TIMED_OUT, false), timeoutNanos, TimeUnit.NANOSECONDS);
             whenConnected(attempt -> {
                 if (attempt.isSuccess()) {
-                    connected.channel().writeAndFlush(request).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+                    connected
+                            .channel()
+                            .writeAndFlush(request)
+                            .addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);
                 } else {
                     request.release();
+                    fault = attempt.cause();
                     boolean ours = attempt.cause().getCause() instanceof BindException
                             || attempt.cause() instanceof ChannelException;
                     end(ours ? Fate.UNSENT : Fate.FAILED, false);
@@ -153,6 +162,7 @@ final class Connections {
         protected void channelRead0(ChannelHandlerContext ctx, HttpObject message) {
             head = message instanceof HttpResponse response ? response : head;
             if (message.decoderResult().isFailure()) {
+                fault = message.decoderResult().cause();
                 end(Fate.FAILED, false);
             } else if (message instanceof LastHttpContent
                     && head != null
@@ -171,6 +181,7 @@ final class Connections {
 
         @Override
         public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+            fault = requireNonNullElse(fault, cause);
             ctx.close();
         }
 
@@ -181,6 +192,14 @@ final class Connections {
                 return;
             }
             requireNonNull(timeout).cancel(false);
+            if (fate == Fate.FAILED) {
+                onFailure.accept(
+                        fault != null
+                                ? requireNonNullElse(fault.getCause(), fault).toString()
+                                : head != null && head.status().code() >= 400
+                                        ? "status " + head.status().code()
+                                        : "the server closed the connection");
+            }
             if (reusable && connected.channel().isActive()) {
                 idle.push(this);
             } else if (connected.channel().isRegistered()) {

@@ -38,8 +38,8 @@ public final class Generator {
 
     private Generator(Plan plan, URI server, EventLoop loop) throws IOException {
         this.loop = loop;
-        this.connections = new Connections(server, loop);
         this.results = new Results(plan);
+        this.connections = new Connections(server, loop, results::onFailure);
     }
 
     /** Returns when every request has been answered or has timed out. */

@@ -147,7 +147,7 @@ public final class LoadCommand implements Callable<Integer> {
     private Plan plan(URI server, double highest) {
         Mix.require(
                 rate > 0 && rate <= highest && highest <= MOST_RATE,
-                "the rates must be 0 < --rate <= --peak <= 100000");
+                "the rates must be 0 < --rate <= --peak <= 100000, and --rate is " + rate);
         Mix.require(retries >= 0 && retries <= 10, "--retries must be from 0 to 10");
         Mix.require(!findKnee || shape == Shape.CONSTANT, "--find-knee makes its own shape, so leave out --shape");
         Mix.require(peak == null || findKnee || shape != Shape.CONSTANT, "--peak needs a --shape or --find-knee");
@@ -190,7 +190,8 @@ public final class LoadCommand implements Callable<Integer> {
             missed.add(Table.percent(all.share(Fate.TIMED_OUT)) + " timed out, so the p99 is not known to be under "
                     + maxP99);
         }
+        results.failures().forEach((cause, count) -> System.err.println(count + " tries failed: " + cause));
         missed.forEach(miss -> System.err.println("Failed: " + miss));
-        return missed.isEmpty() ? 0 : results.generatorTrouble().isPresent() ? 3 : 1;
+        return missed.isEmpty() ? 0 : results.generatorTrouble().isPresent() && all.share(Fate.FAILED) < 1 ? 3 : 1;
     }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.HdrHistogram.HistogramLogWriter;
@@ -67,6 +68,7 @@ record LoadReport(String url, Results results, KneeFinder.@Nullable Findings fin
             List<Row> phases,
             List<Row> requests,
             KneeFinder.@Nullable Findings findKnee,
+            Map<String, Long> failures,
             @Nullable String generatorTrouble) {}
 
     private Document document() {
@@ -88,6 +90,7 @@ record LoadReport(String url, Results results, KneeFinder.@Nullable Findings fin
                                 null))
                         .toList(),
                 findings,
+                results.failures(),
                 results.generatorTrouble().orElse(null));
     }
 

@@ -3,7 +3,9 @@ package dev.loadline.benchmarks.load;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 
@@ -14,9 +16,12 @@ public final class Results {
     /** Requests that the generator sends later than this make its figures its own, and not the server's. */
     private static final long TOLERATED_LATENESS_MICROS = 20_000;
 
+    private static final int MOST_CAUSES = 10;
+
     private final List<List<Counts>> byPhaseSent = new ArrayList<>();
     private final List<List<Counts>> byTickEnded = new ArrayList<>();
     private final Histogram latenessMicros = new Histogram(2);
+    private final Map<String, Long> failures = new TreeMap<>();
     private Plan plan;
 
     Results(Plan plan) {
@@ -25,6 +30,16 @@ public final class Results {
 
     void extend(Plan.Phase next) {
         plan = plan.then(next);
+    }
+
+    void onFailure(String cause) {
+        String line = cause.replaceAll("\\p{Cntrl}", " ").substring(0, Math.min(200, cause.length()));
+        failures.merge(failures.size() < MOST_CAUSES || failures.containsKey(line) ? line : "other", 1L, Long::sum);
+    }
+
+    /** How many tries failed, by status or exception. */
+    Map<String, Long> failures() {
+        return failures;
     }
 
     void onSent(long lateNanos) {

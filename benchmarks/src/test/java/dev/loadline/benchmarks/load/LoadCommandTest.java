@@ -41,7 +41,11 @@ class LoadCommandTest {
             received.add(exchange.getRequestMethod() + " " + exchange.getRequestURI() + " "
                     + exchange.getRequestHeaders().getFirst("Tenant") + " "
                     + new String(exchange.getRequestBody().readAllBytes(), UTF_8));
-            exchange.sendResponseHeaders(exchange.getRequestURI().getPath().equals("/busy") ? 503 : 204, -1);
+            exchange.sendResponseHeaders(
+                    exchange.getRequestURI().getPath().equals("/busy")
+                            ? 503
+                            : exchange.getRequestURI().getPath().equals("/gone") ? 404 : 204,
+                    -1);
             exchange.close();
         });
         server.start();
@@ -99,6 +103,12 @@ class LoadCommandTest {
     void aMissedThresholdSetsTheExitCode() {
         assertThat(load("/", "--max-p99=1us")).isIn(1, 3);
         assertThat(load("/busy")).isIn(1, 3);
+    }
+
+    @Test
+    void failuresAreNamed() throws IOException {
+        assertThat(load("/gone", "--json=" + folder.resolve("a.json"))).isEqualTo(1);
+        assertThat(Files.readString(folder.resolve("a.json"))).contains("status 404");
     }
 
     @ParameterizedTest
