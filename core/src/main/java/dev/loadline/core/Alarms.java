@@ -1,6 +1,5 @@
-package dev.loadline.retry;
+package dev.loadline.core;
 
-import dev.loadline.core.Time;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
@@ -10,19 +9,19 @@ import org.jspecify.annotations.Nullable;
  * Timers for timeouts, which are nearly always cancelled. Scheduling one would cost more than all the rest of a call. So each
  * of a few slots keeps one real timer, and when that rings, it looks at whichever alarm is in the slot by then. Thread-safe.
  */
-final class Alarms {
+public final class Alarms {
     private static final int SLOTS = 64;
 
     private final Time time;
     private final Slot[] slots = new Slot[SLOTS];
 
-    Alarms(Time time) {
+    public Alarms(Time time) {
         this.time = time;
         Arrays.setAll(slots, unused -> new Slot());
     }
 
-    /** The task may block. */
-    Time.Timer set(long dueNanos, Runnable task) {
+    /** {@code dueNanos} is a reading of {@link Time#nanos()}. The task may block. */
+    public Time.Timer set(long dueNanos, Runnable task) {
         Slot slot = slots[System.identityHashCode(Thread.currentThread()) & (SLOTS - 1)];
         Alarm alarm = new Alarm(slot, dueNanos, task);
         if (!slot.compareAndSet(null, alarm)) {

@@ -2,6 +2,7 @@ package dev.loadline.retry;
 
 import dev.loadline.core.Deadline;
 import dev.loadline.core.DeadlineExceededException;
+import dev.loadline.core.Decision;
 import dev.loadline.core.Headers;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Permit;
@@ -122,6 +123,10 @@ public final class Attempt<T extends @Nullable Object> {
         return end(response, null, Verdict.ofResponse(status, header, hops <= 1));
     }
 
+    public boolean wasSent() {
+        return hops > 0;
+    }
+
     /** Reports that no response came. After a failure to connect, before any {@link #onSend}, the request is known not to have run. */
     public void fail(Throwable failure) {
         end(null, failure, Verdict.ofTransport(failure, hops > 0 || !Verdict.isFailureToConnect(failure)));
@@ -188,18 +193,15 @@ public final class Attempt<T extends @Nullable Object> {
         backoff = timer;
     }
 
-    /** Returns false, having given the permit back, if the attempt is already over. */
-    boolean holdBreaker(Permit permit) {
-        synchronized (call) {
-            if (!over) {
-                breaker = permit;
-                return true;
-            }
+    /** Under the call's monitor. Returns false, and keeps no permit, if the attempt is already over. */
+    boolean setBreaker(Decision decision) {
+        if (!over && decision instanceof Permit permit) {
+            breaker = permit;
         }
-        permit.release(Outcome.IGNORED);
-        return false;
+        return !over;
     }
 
+    /** Returns false, having given the permit back, if the attempt is already over. */
     boolean holdSlot(Permit permit) {
         synchronized (call) {
             if (!over) {

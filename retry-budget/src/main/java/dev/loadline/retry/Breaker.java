@@ -88,27 +88,29 @@ public final class Breaker implements Guard {
         return circuit.tryAcquirePermission() ? new Pass() : OPEN;
     }
 
-    /** Like {@link Permit#release}, but lets a user's breaker see what was thrown. */
+    /** Like {@link Permit#release}, but exactly once, and it lets a user's breaker see what was thrown. */
     static void release(Permit permit, Outcome outcome, @Nullable Throwable failure) {
         if (permit instanceof Pass pass) {
             pass.end(outcome, failure);
         }
     }
 
-    private final class Pass implements Permit {
+    /** True once released. */
+    @SuppressWarnings("serial") // Never serialized.
+    private final class Pass extends AtomicBoolean implements Permit {
         private final long startNanos = standard ? 0 : time.nanos();
-        private final AtomicBoolean ended = new AtomicBoolean();
+
         private final @Nullable Trial trial = state() == CircuitBreaker.State.HALF_OPEN ? new Trial() : null;
 
         @Override
         public void release(Outcome outcome) {
-            end(outcome, null);
+            if (!getAndSet(true)) {
+                end(outcome, null);
+            }
         }
 
         void end(Outcome outcome, @Nullable Throwable failure) {
-            if (ended.getAndSet(true)) {
-                return;
-            }
+
             boolean holdsPlace = trial != null && trial.end();
             // Resilience4j would take a result from before it opened for a trial's.
             if (trial == null && state() == CircuitBreaker.State.HALF_OPEN) {

@@ -3,6 +3,7 @@ package dev.loadline.retry;
 import dev.loadline.core.Admission;
 import dev.loadline.core.DeadlineExceededException;
 import dev.loadline.core.Decision;
+import dev.loadline.core.Outcome;
 import dev.loadline.core.Permit;
 import dev.loadline.core.Reason;
 import dev.loadline.core.RejectedException;
@@ -183,17 +184,20 @@ public final class Call<T extends @Nullable Object> {
             abort(timeout(), false);
             return;
         }
-        Attempt<T> first;
-        synchronized (this) {
-            if (decided) {
-                return;
-            }
-            first = new Attempt<>(this, Kind.FIRST, ++sends);
-            current = first;
-            alarm = link.caller.alarms.set(dueNanos, this::onAlarm);
-        }
         link.budget.onCall(startNanos);
-        launch(first);
+        Attempt<T> first = new Attempt<>(this, Kind.FIRST, 1);
+        Decision decision = link.admit(context, Kind.FIRST);
+        boolean open;
+        synchronized (this) {
+            open = !decided;
+            if (open) {
+                sends = 1;
+                current = first;
+                first.setBreaker(decision);
+                alarm = link.caller.alarms.set(dueNanos, this::onAlarm);
+            }
+        }
+        proceed(first, decision, open);
     }
 
     private void onAlarm() {
@@ -205,17 +209,27 @@ public final class Call<T extends @Nullable Object> {
                 + TimeUnit.NANOSECONDS.toMillis(dueNanos - startNanos) + " ms that it had");
     }
 
-    /** Takes an attempt through the throttle, the breaker and the limit. */
     private void launch(Attempt<T> attempt) {
         Decision decision = link.admit(context, attempt.kind);
-        if (decision instanceof Rejection rejection) {
-            attempt.refuse(rejection);
-        } else if (attempt.holdBreaker((Permit) decision)) {
-            if (link.slots == null) {
-                dispatch(attempt);
-            } else {
-                awaitSlot(attempt, link.slots.acquire(attempt.context()));
+        boolean open;
+        synchronized (this) {
+            open = attempt.setBreaker(decision);
+        }
+        proceed(attempt, decision, open);
+    }
+
+    /** Takes an attempt on from the throttle and the breaker, through the limit. */
+    private void proceed(Attempt<T> attempt, Decision decision, boolean open) {
+        if (!open) {
+            if (decision instanceof Permit permit) {
+                permit.release(Outcome.IGNORED);
             }
+        } else if (decision instanceof Rejection rejection) {
+            attempt.refuse(rejection);
+        } else if (link.slots == null) {
+            dispatch(attempt);
+        } else {
+            awaitSlot(attempt, link.slots.acquire(attempt.context()));
         }
     }
 

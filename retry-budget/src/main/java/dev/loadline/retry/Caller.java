@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.loadline.core.Alarms;
 import dev.loadline.core.Faults;
 import dev.loadline.core.Time;
 import java.util.HashMap;
@@ -60,7 +61,7 @@ public final class Caller {
                 : others.get(name, key -> new Destination(new Link(key, standard, this)));
     }
 
-    /** The destination with the best pattern for this host, or else one named {@code host:port}. */
+    /** The destination with the best pattern for this host, or else the one set up under its name, or else {@code host:port}. */
     public Destination toHost(String host, int port) {
         String plain = HostPattern.plain(host);
         for (Map.Entry<HostPattern, String> entry : namesByHost.entrySet()) {
@@ -68,7 +69,7 @@ public final class Caller {
                 return to(entry.getValue());
             }
         }
-        return to(plain + ":" + port);
+        return to(named.containsKey(plain) ? plain : plain + ":" + port);
     }
 
     /** Whether this host is told the deadline, the priority and the attempt number. */

@@ -24,6 +24,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -42,6 +44,11 @@ public final class LoadlineHttpClient extends HttpClient {
     /** The JDK follows redirects out of sight, with all headers. So requests with ours go through a twin that follows none. */
     private final AtomicReference<@Nullable HttpClient> twin = new AtomicReference<>();
 
+    private final AtomicBoolean closing = new AtomicBoolean();
+
+    /** The calls that have no result yet, and one more until {@link #shutdown()}. */
+    private final AtomicInteger users = new AtomicInteger(1);
+
     private LoadlineHttpClient(HttpClient client, Caller caller) {
         this.client = requireNonNull(client);
         this.caller = requireNonNull(caller);
@@ -55,7 +62,11 @@ public final class LoadlineHttpClient extends HttpClient {
     public <T> HttpResponse<T> send(HttpRequest request, HttpResponse.BodyHandler<T> handler)
             throws IOException, InterruptedException {
         Call<CompletableFuture<HttpResponse<T>>> call = prepare(request, handler, null, true);
+        users.incrementAndGet();
         try {
+            if (closing.get()) {
+                throw new IOException("closed");
+            }
             return call.await().get();
         } catch (InterruptedException e) {
             call.cancel();
@@ -70,6 +81,8 @@ public final class LoadlineHttpClient extends HttpClient {
                 throw unchecked;
             }
             throw Call.asIoException(failure);
+        } finally {
+            leave();
         }
     }
 
@@ -85,6 +98,11 @@ public final class LoadlineHttpClient extends HttpClient {
             HttpResponse.BodyHandler<T> handler,
             HttpResponse.@Nullable PushPromiseHandler<T> pushes) {
         Call<CompletableFuture<HttpResponse<T>>> call = prepare(request, handler, pushes, false);
+        users.incrementAndGet();
+        if (closing.get()) {
+            leave();
+            return CompletableFuture.failedFuture(new IOException("closed"));
+        }
         CompletableFuture<HttpResponse<T>> response = call.start()
                 .thenCompose(Function.identity())
                 .exceptionallyCompose(
@@ -93,6 +111,7 @@ public final class LoadlineHttpClient extends HttpClient {
             if (failure != null) {
                 call.cancel();
             }
+            leave();
         });
         return response;
     }
@@ -190,8 +209,21 @@ public final class LoadlineHttpClient extends HttpClient {
 
     // From JDK 21 on, these override methods that would do nothing. The inherited close() is built on them.
 
-    public void shutdown() throws ReflectiveOperationException {
-        invoke("shutdown");
+    public void shutdown() {
+        if (!closing.getAndSet(true)) {
+            leave();
+        }
+    }
+
+    /** The client must stay open for the retries of calls that are under way. */
+    private void leave() {
+        try {
+            if (users.decrementAndGet() == 0) {
+                invoke("shutdown");
+            }
+        } catch (ReflectiveOperationException e) {
+            throw new UnsupportedOperationException("This JDK's client cannot be shut down", e);
+        }
     }
 
     public void shutdownNow() throws ReflectiveOperationException {

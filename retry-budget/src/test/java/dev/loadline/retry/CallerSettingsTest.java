@@ -30,6 +30,7 @@ class CallerSettingsTest {
         assertThat(caller.toHost("PAY.internal.", 80)).isSameAs(caller.to("pay"));
         assertThat(caller.toHost("pay.internal", 9000)).isSameAs(caller.to("admin"));
         assertThat(caller.toHost("a.b.internal", 80)).isSameAs(caller.to("all"));
+        assertThat(caller.toHost("pay", 80)).isSameAs(caller.to("pay"));
         assertThat(caller.toHost("example.com", 80)).isSameAs(caller.to("example.com:80"));
         assertThat(List.of("a.internal", "stock", "::1", "[::1]")).allMatch(host -> caller.propagatesTo(host, 81));
         assertThat(List.of("notinternal", "a.internal.example.com", "stock.example.com", "::1"))

@@ -1,11 +1,13 @@
 package dev.loadline.retry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.loadline.testkit.ClientContract;
 import java.io.InputStream;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -15,6 +17,7 @@ import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
@@ -88,6 +91,32 @@ class JdkClientTest {
         @Override
         protected Client open(Map<String, String> settings) {
             return wrapped(settings, false);
+        }
+    }
+
+    @Test
+    void shuttingDownLetsACallFinishItsRetries() throws Exception {
+        var server =
+                com.sun.net.httpserver.HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        AtomicInteger tries = new AtomicInteger();
+        server.createContext("/", exchange -> {
+            exchange.sendResponseHeaders(tries.incrementAndGet() < 3 ? 500 : 200, -1);
+            exchange.close();
+        });
+        LoadlineHttpClient http = (LoadlineHttpClient) LoadlineHttpClient.wrap(
+                bare(HttpClient.Redirect.NEVER), Caller.builder().build());
+        HttpRequest request = HttpRequest.newBuilder(
+                        URI.create("http://127.0.0.1:" + server.getAddress().getPort()))
+                .build();
+        var response = http.sendAsync(request, HttpResponse.BodyHandlers.discarding());
+        http.shutdown();
+        assertThat(http.sendAsync(request, HttpResponse.BodyHandlers.discarding()))
+                .isCompletedExceptionally();
+        server.start();
+        try {
+            assertThat(response.get().statusCode()).isEqualTo(200);
+        } finally {
+            server.stop(0);
         }
     }
 

@@ -12,7 +12,6 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.github.tomakehurst.wiremock.WireMockServer;
 import com.github.tomakehurst.wiremock.client.ResponseDefinitionBuilder;
@@ -197,12 +196,16 @@ public abstract class ClientContract {
 
     @Test
     void aRedirectIsCheckedAgain() throws Exception {
-        assumeTrue(followsRedirects(), "this client follows no redirects");
+
         start();
         stranger.start();
         stranger.stubFor(any(urlEqualTo("/c")).willReturn(ok("there")));
         stub("/a", status(302).withHeader("Location", "/b"));
         stub("/b", status(307).withHeader("Location", uri(stranger.port(), "/c").toString()));
+        if (!followsRedirects()) {
+            assertThat(send("GET", "/a").status()).isEqualTo(302);
+            return;
+        }
         assertThat(send("GET", "/a").body()).isEqualTo("there");
         assertThat(arrivals("/b").get(0).getHeader(Headers.PRIORITY)).isEqualTo("normal");
         assertStrangerSawNoneOfOurHeaders();

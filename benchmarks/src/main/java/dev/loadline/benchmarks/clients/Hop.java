@@ -12,8 +12,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
-import java.util.logging.Level;
-import java.util.logging.Logger;
+import java.util.logging.LogManager;
 import org.apache.catalina.LifecycleException;
 import org.apache.catalina.startup.Tomcat;
 
@@ -25,7 +24,7 @@ final class Hop implements AutoCloseable {
     /** The handler gives the status. */
     @SuppressWarnings("serial") // Never serialized.
     Hop(Library library, Callable<Integer> handler) throws IOException, LifecycleException {
-        Logger.getLogger("").setLevel(Level.OFF);
+        LogManager.getLogManager().reset();
         tomcat.setBaseDir(scratch.toString());
         tomcat.setPort(0);
         tomcat.getConnector().setProperty("address", "127.0.0.1");

@@ -1,5 +1,6 @@
 package dev.loadline.jdbc;
 
+import dev.loadline.core.Alarms;
 import dev.loadline.core.Deadline;
 import dev.loadline.core.Time;
 import java.sql.Connection;
@@ -20,6 +21,8 @@ final class Cancellation {
     /** A statement that is still running then has lost its server. */
     private static final long ABORT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+    private static final Alarms ALARMS = new Alarms(Time.system());
+
     private final Statement statement;
     private final Connection connection;
 
@@ -33,7 +36,7 @@ final class Cancellation {
     Cancellation(Statement statement, Connection connection, Deadline deadline) {
         this.statement = statement;
         this.connection = connection;
-        this.timer = Time.system().scheduleAside(deadline.remainingNanos(), this::onDeadline);
+        this.timer = ALARMS.set(deadline.remainingNanos() + Time.system().nanos(), this::onDeadline);
     }
 
     /** Returns whether the deadline had struck. */

@@ -12,10 +12,8 @@ import dev.loadline.retry.Call;
 import dev.loadline.retry.Caller;
 import dev.loadline.retry.Repeat;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import okhttp3.EventListener;
 import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
@@ -36,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class LoadlineOkHttp {
     private static final String RETRY_AFTER = "Retry-After";
     private static final String HIDDEN_RETRY_AFTER = "Loadline-Hidden-Retry-After";
-    private static final long EVICTION_GAP_NANOS = TimeUnit.SECONDS.toNanos(10);
+
     private static final ThreadLocal<Boolean> CLONING = ThreadLocal.withInitial(() -> false);
 
     private final OkHttpClient client;
@@ -45,7 +43,7 @@ public final class LoadlineOkHttp {
             Caffeine.newBuilder().weakKeys().build();
 
     private final Map<okhttp3.Call, Attempt<Response>> attempts = new ConcurrentHashMap<>();
-    private volatile long evictedAtNanos = System.nanoTime() - EVICTION_GAP_NANOS;
+    private final IdleConnections idle = new IdleConnections();
 
     /** Remembers the context in which the user made a call, since {@code enqueue} runs it elsewhere, and hears its cancellation. */
     private static final class Origin extends EventListener {
@@ -103,20 +101,24 @@ public final class LoadlineOkHttp {
     }
 
     private void send(okhttp3.Call users, Attempt<Response> attempt) throws IOException {
-        okhttp3.Call copy;
-        CLONING.set(true);
-        try {
-            copy = users.clone();
-        } finally {
-            CLONING.set(false);
-        }
-        attempt.onCancel(copy::cancel);
-        attempts.put(copy, attempt);
-        Response response;
-        try {
-            response = watched(copy.execute(), attempt);
-        } finally {
-            attempts.remove(copy);
+        Response response = null;
+        while (response == null) {
+            okhttp3.Call copy;
+            CLONING.set(true);
+            try {
+                copy = users.clone();
+            } finally {
+                CLONING.set(false);
+            }
+            attempt.onCancel(copy::cancel);
+            attempts.put(copy, attempt);
+            try {
+                response = watched(copy.execute(), attempt);
+            } catch (IdleConnections.Closed e) {
+                // Nothing was sent, and the pool has one dead connection less.
+            } finally {
+                attempts.remove(copy);
+            }
         }
         if (!attempt.respond(response, response.code(), response::headers)) {
             response.close();
@@ -129,23 +131,16 @@ public final class LoadlineOkHttp {
         if (attempt == null) {
             return chain.proceed(request);
         }
+        okhttp3.Connection connection = requireNonNull(chain.connection());
+        if (!attempt.wasSent() && (request.body() != null || attempt.context().attempt() > 1)) {
+            idle.check(connection);
+        }
         Request.Builder builder = request.newBuilder().removeHeader(Headers.REPEATABLE);
         attempt.onSend(request.url().host(), request.url().port()).forEach(builder::header);
-        try {
-            Response response = chain.proceed(builder.build());
-            // OkHttp would repeat any request on a zero, and throw on a huge number.
-            return response.code() == 503 ? rename(response, RETRY_AFTER, HIDDEN_RETRY_AFTER) : response;
-        } catch (IOException e) {
-            if (!chain.call().isCanceled()
-                    && !(e instanceof InterruptedIOException)
-                    && System.nanoTime() - evictedAtNanos >= EVICTION_GAP_NANOS) {
-                // If the server closed this connection while it was idle, the retry would find the others closed too.
-                // This closes other hosts' idle connections as well, so it is done seldom.
-                evictedAtNanos = System.nanoTime();
-                client.connectionPool().evictAll();
-            }
-            throw e;
-        }
+        Response response = chain.proceed(builder.build());
+        idle.onUsed(connection);
+        // OkHttp would repeat any request on a zero, and throw on a huge number.
+        return response.code() == 503 ? rename(response, RETRY_AFTER, HIDDEN_RETRY_AFTER) : response;
     }
 
     private static Response rename(Response response, String from, String to) {

@@ -1,8 +1,11 @@
 package dev.loadline.okhttp;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.loadline.retry.Caller;
 import dev.loadline.testkit.ClientContract;
 import java.io.IOException;
+import java.net.URI;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -13,6 +16,7 @@ import okhttp3.Request;
 import okhttp3.RequestBody;
 import okhttp3.Response;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
 
 class OkHttpTest {
     static ClientContract.Client client(OkHttpClient http, Caller caller, boolean blocking) {
@@ -70,6 +74,29 @@ class OkHttpTest {
     private static ClientContract.Client wrapped(Map<String, String> settings, boolean blocking) {
         Caller caller = Caller.builder().settings(settings).build();
         return client(LoadlineOkHttp.wrap(new OkHttpClient(), caller), caller, blocking);
+    }
+
+    @Test
+    void aPostSurvivesAConnectionThatTheServerClosedWhileIdle() throws Exception {
+        var server = new com.github.tomakehurst.wiremock.WireMockServer(
+                com.github.tomakehurst.wiremock.core.WireMockConfiguration.options()
+                        .bindAddress("127.0.0.1")
+                        .dynamicPort()
+                        .jettyIdleTimeout(300L));
+        server.start();
+        ClientContract.Client client = wrapped(Map.of("clients.default.attempts", "1"), true);
+        try {
+            var post = new ClientContract.Request(
+                    "POST", URI.create("http://127.0.0.1:" + server.port()), Map.of(), "payload", cancel -> {});
+            for (int pauseMillis : new int[] {100, 1000, 0}) {
+                assertThat(client.send(post).status()).isEqualTo(404);
+                Thread.sleep(pauseMillis);
+            }
+            assertThat(server.getAllServeEvents()).hasSize(3);
+        } finally {
+            client.close();
+            server.stop();
+        }
     }
 
     @Nested
