@@ -47,7 +47,7 @@ class ApacheTest {
 
             @Override
             public void close() {
-                http.close(CloseMode.IMMEDIATE);
+                http.close(CloseMode.GRACEFUL);
             }
         };
     }
@@ -80,7 +80,7 @@ class ApacheTest {
 
             @Override
             public void close() {
-                http.close(CloseMode.IMMEDIATE);
+                http.close(CloseMode.GRACEFUL);
             }
         };
     }
