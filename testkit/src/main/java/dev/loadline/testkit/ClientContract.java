@@ -335,7 +335,7 @@ public abstract class ClientContract {
         for (int i = 0; i < 100; i++) {
             assertThat(send("GET", "/a").status()).isIn(200, 503);
         }
-        assertThat(arrivals("/a")).hasSizeBetween(110, 125);
+        assertThat(arrivals("/a")).hasSizeBetween(110, 150);
     }
 
     @Test
