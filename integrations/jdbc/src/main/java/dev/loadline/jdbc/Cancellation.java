@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 final class Cancellation {
     private static final Logger LOG = LoggerFactory.getLogger(LoadlineDataSource.class);
 
-    /** A driver ignores a cancellation that comes just before the statement is sent. */
+    /** A cancellation that comes just before its statement is lost. */
     private static final long REPEAT_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     /** A statement that is still running then has lost its server. */
@@ -55,21 +55,32 @@ final class Cancellation {
         if (!ended) {
             cancelled = true;
             timer = Time.system().scheduleAside(ABORT_NANOS, this::abort);
-            cancel();
+            cancel(false);
         }
     }
 
-    private void cancel() {
+    private void cancel(boolean again) {
         lock.lock();
         try {
             if (!ended) {
                 statement.cancel();
-                Time.system().scheduleAside(REPEAT_NANOS, this::cancel);
+                if (again) {
+                    cancelOnPostgres();
+                }
+                Time.system().scheduleAside(REPEAT_NANOS, () -> cancel(true));
             }
-        } catch (SQLException e) {
+        } catch (SQLException | ReflectiveOperationException e) {
             LOG.warn("A statement could not be cancelled at its deadline", e);
         } finally {
             lock.unlock();
+        }
+    }
+
+    /** Its driver sends a statement's cancellation only once, even if that overtook the statement. */
+    private void cancelOnPostgres() throws SQLException, ReflectiveOperationException {
+        Connection driver = statement.unwrap(Statement.class).getConnection();
+        if (driver.getClass().getName().startsWith("org.postgresql.")) {
+            driver.getClass().getMethod("cancelQuery").invoke(driver);
         }
     }
 

@@ -9,8 +9,10 @@ import dev.loadline.core.Deadline;
 import dev.loadline.core.DeadlineExceededException;
 import dev.loadline.core.Priority;
 import dev.loadline.core.RequestContext;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -93,6 +95,26 @@ class DataSourceTest {
                 assertThat(Postgres.query(connection, "select 7 from pg_sleep(0.003)"))
                         .isEqualTo("7");
             }
+        }
+    }
+
+    /** The driver is made to spend its one cancellation while the server is idle. */
+    @Test
+    void aCancellationThatOvertakesItsStatementIsRepeated() throws Exception {
+        try (Connection connection = source.getConnection();
+                PreparedStatement statement = connection.prepareStatement("select pg_sleep(600), length(?)")) {
+            statement.setBinaryStream(
+                    1,
+                    new ByteArrayInputStream(new byte[1]) {
+                        @Override
+                        public synchronized int read(byte[] into, int offset, int most) {
+                            java.util.concurrent.locks.LockSupport.parkNanos(300_000_000);
+                            return super.read(into, offset, most);
+                        }
+                    },
+                    1);
+            assertTimesOut(100_000, "statement", statement::executeQuery);
+            assertThat(Postgres.query(connection, "select 7")).isEqualTo("7");
         }
     }
 
