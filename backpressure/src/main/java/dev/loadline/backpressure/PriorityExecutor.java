@@ -1,5 +1,6 @@
 package dev.loadline.backpressure;
 
+import static dev.loadline.core.Locks.locked;
 import static java.util.Objects.requireNonNull;
 
 import dev.loadline.core.Checks;
@@ -25,7 +26,6 @@ import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -156,7 +156,7 @@ public final class PriorityExecutor extends AbstractExecutorService {
     }
 
     private @Nullable Entry next() {
-        return locked(() -> {
+        return locked(lock, () -> {
             // An interrupt that was meant for the last task must not reach the next.
             Thread.interrupted();
             Entry next = waiting.pollFirst();
@@ -173,7 +173,7 @@ public final class PriorityExecutor extends AbstractExecutorService {
     /** The futures of the returned tasks are cancelled, so that nobody waits for them for ever. */
     @Override
     public List<Runnable> shutdownNow() {
-        List<Runnable> unstarted = locked(() -> {
+        List<Runnable> unstarted = locked(lock, () -> {
             List<Runnable> tasks = Stream.concat(
                             pool.shutdownNow().stream().map(shift -> ((Shift) shift).first), waiting.stream())
                     .map(Entry::task)
@@ -204,15 +204,6 @@ public final class PriorityExecutor extends AbstractExecutorService {
         return pool.awaitTermination(timeout, unit);
     }
 
-    private <T extends @Nullable Object> T locked(Supplier<T> access) {
-        lock.lock();
-        try {
-            return access.get();
-        } finally {
-            lock.unlock();
-        }
-    }
-
     private final class Job<T> extends FutureTask<T> {
         private volatile @Nullable Entry entry;
         private volatile Time.Timer expiry = () -> {};
@@ -226,7 +217,7 @@ public final class PriorityExecutor extends AbstractExecutorService {
             Deadline deadline = queued.context().deadline();
             if (deadline.isFinite()) {
                 expiry = time.schedule(deadline.remainingNanos(), () -> {
-                    if (locked(() -> waiting.remove(queued))) {
+                    if (locked(lock, () -> waiting.remove(queued))) {
                         fail(late());
                     }
                 });
@@ -242,7 +233,7 @@ public final class PriorityExecutor extends AbstractExecutorService {
             expiry.cancel();
             Entry queued = entry;
             if (queued != null && isCancelled()) {
-                locked(() -> waiting.remove(queued));
+                locked(lock, () -> waiting.remove(queued));
             }
         }
     }

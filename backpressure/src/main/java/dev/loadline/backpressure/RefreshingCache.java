@@ -19,7 +19,7 @@ import java.util.function.Function;
  * (Vattani, Chierichetti and Lowenstein, "Optimal Probabilistic Cache Stampede Prevention", 2015). Thread-safe.
  */
 public final class RefreshingCache<K, V> {
-    /** The paper's beta. At its 1, a refresh under light traffic often starts too late to end in time. */
+    /** The paper's beta. It is above the paper's 1 so that a refresh has more time to end before the entry does. */
     private static final double EAGERNESS = 2;
 
     private final Cache<K, Entry<V>> entries;

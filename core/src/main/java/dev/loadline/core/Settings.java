@@ -74,14 +74,15 @@ public final class Settings {
 
     private void apply(String key, String value) {
         int firstDot = key.indexOf('.');
+        if (foreign.contains(firstDot < 0 ? key : key.substring(0, firstDot))) {
+            return;
+        }
         int lastDot = key.lastIndexOf('.');
         String name = firstDot < lastDot ? key.substring(firstDot + 1, lastDot) : NAME;
         Map<String, BiConsumer<String, String>> spelled = new LinkedHashMap<>();
         keys.forEach((declared, setter) -> spelled.put(declared.replace(NAME, name), setter));
         BiConsumer<String, String> setter = spelled.get(key);
-        if (foreign.contains(firstDot < 0 ? key : key.substring(0, firstDot))) {
-            return;
-        }
+
         if (setter == null) {
             throw new IllegalArgumentException("unknown key" + suggestion(key, spelled.keySet()));
         }
@@ -149,6 +150,12 @@ public final class Settings {
             throw new IllegalArgumentException("expected one or more values, separated by commas");
         }
         return items;
+    }
+
+    /** Like {@link #list}, but {@code none} or {@code nobody} gives no items. */
+    public static String[] listOrNone(String value) {
+        String[] items = list(value);
+        return items.length == 1 && items[0].matches("(?i)none|nobody") ? new String[0] : items;
     }
 
     /** The choice that the value spells, in any letter case. */

@@ -1,5 +1,7 @@
 package dev.loadline.limiter;
 
+import static dev.loadline.core.Locks.locked;
+
 import dev.loadline.core.Faults;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Time;
@@ -8,7 +10,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -210,12 +211,12 @@ public final class Limiter {
 
     /** About the least time that a call of this kind needs; zero if unknown. */
     public long fastestNanos(int kind) {
-        return locked(() -> kinds.find(kind).fastestNanos());
+        return locked(lock, () -> kinds.find(kind).fastestNanos());
     }
 
     /** How long calls of this kind have lately taken; zero if unknown. */
     public double recentNanos(int kind) {
-        return locked(() -> kinds.find(kind).recentNanos());
+        return locked(lock, () -> kinds.find(kind).recentNanos());
     }
 
     /** How long calls of any kind have lately taken. */
@@ -229,21 +230,12 @@ public final class Limiter {
      */
     public boolean isStalled(int kind, int mostHung) {
         return limit instanceof AdaptiveLimit adaptive
-                && locked(() -> adaptive.refuses(kinds.find(kind), mostHung, time.nanos()));
+                && locked(lock, () -> adaptive.refuses(kinds.find(kind), mostHung, time.nanos()));
     }
 
     /** Whether more calls are coming than usual, and they have slowed down. Neither a pause nor a slower dependency does both. */
     public boolean isSwamped(int waiting) {
         return limit instanceof AdaptiveLimit adaptive
-                && locked(() -> adaptive.isSlowed() && demand.isUp(waiting, time.nanos()));
-    }
-
-    private <T> T locked(Supplier<T> read) {
-        lock.lock();
-        try {
-            return read.get();
-        } finally {
-            lock.unlock();
-        }
+                && locked(lock, () -> adaptive.isSlowed() && demand.isUp(waiting, time.nanos()));
     }
 }

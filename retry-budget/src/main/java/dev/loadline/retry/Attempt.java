@@ -132,6 +132,26 @@ public final class Attempt<T extends @Nullable Object> {
         end(null, failure, Verdict.ofTransport(failure, hops > 0 || !Verdict.isFailureToConnect(failure)));
     }
 
+    /** One read from a body. It gives a negative count at the end. */
+    @FunctionalInterface
+    public interface BodyRead {
+        long run() throws IOException;
+    }
+
+    /** Reads from a blocking body, and notices if that ends or breaks it. */
+    public long read(BodyRead read) throws IOException {
+        try {
+            long count = read.run();
+            if (count < 0) {
+                onBodyEnd();
+            }
+            return count;
+        } catch (IOException e) {
+            onBodyEnd();
+            throw explain(e);
+        }
+    }
+
     /** What to throw from a body that broke: the timeout, if that is what broke it. */
     public IOException explain(IOException failure) {
         Exception why = stoppedBy;

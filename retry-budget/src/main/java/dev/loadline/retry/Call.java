@@ -40,6 +40,9 @@ public final class Call<T extends @Nullable Object> {
     private static final long FIRST_BACKOFF_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long LONGEST_BACKOFF_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+    /** A blocking hedge holds a helper thread. Most of those must stay free for the timeouts that end it. */
+    private static final Semaphore BLOCKING_HEDGES = new Semaphore(64);
+
     final Link link;
     final RequestContext context;
     final long startNanos;
@@ -234,20 +237,18 @@ public final class Call<T extends @Nullable Object> {
     }
 
     private void awaitSlot(Attempt<T> attempt, Admission admission) {
-        if (admission instanceof Ticket ticket) {
-            // A destination at its limit has no room for a hedge.
-            if (attempt.isHedge()) {
-                ticket.cancel();
-                attempt.refuse(new Rejection(Reason.QUEUE_FULL));
-            }
-            attempt.onCancel(ticket::cancel);
+        if (!(admission instanceof Ticket ticket)) {
+            onSlot(attempt, (Decision) admission);
+            return;
         }
-        if (admission instanceof Decision decision) {
-            onSlot(attempt, decision);
-        } else {
-            // The queue decides inside other calls, which a user's code must not hold up.
-            admission.onDecision(decision -> link.caller.time.scheduleAside(0, () -> onSlot(attempt, decision)));
+        // A destination at its limit has no room for a hedge.
+        if (attempt.isHedge()) {
+            ticket.cancel();
+            attempt.refuse(new Rejection(Reason.QUEUE_FULL));
         }
+        attempt.onCancel(ticket::cancel);
+        // The queue decides inside other calls, which a user's code must not hold up.
+        ticket.onDecision(decision -> link.caller.time.scheduleAside(0, () -> onSlot(attempt, decision)));
     }
 
     private void onSlot(Attempt<T> attempt, Decision decision) {
@@ -290,7 +291,7 @@ public final class Call<T extends @Nullable Object> {
     }
 
     private void onHedgeDue() {
-        if (!link.welcomesHedge() || (waiter != null && !Hedges.BLOCKING.tryAcquire())) {
+        if (!link.welcomesHedge() || (waiter != null && !BLOCKING_HEDGES.tryAcquire())) {
             return;
         }
         try {
@@ -311,7 +312,7 @@ public final class Call<T extends @Nullable Object> {
             }
         } finally {
             if (waiter != null) {
-                Hedges.BLOCKING.release();
+                BLOCKING_HEDGES.release();
             }
         }
     }
@@ -483,10 +484,5 @@ public final class Call<T extends @Nullable Object> {
         if (waiter != Thread.currentThread()) {
             LockSupport.unpark(waiter);
         }
-    }
-
-    private static final class Hedges {
-        /** A blocking hedge holds a helper thread. Most of those must stay free for the timeouts that end it. */
-        static final Semaphore BLOCKING = new Semaphore(64);
     }
 }

@@ -46,7 +46,8 @@ public final class Caller {
         this.propagateTo = settings.propagateTo;
         this.standard = settings.standard();
         this.namesByHost = settings.namesByHost();
-        settings.policies().forEach((name, policy) -> named.put(name, new Destination(new Link(name, policy, this))));
+        settings.policies(standard)
+                .forEach((name, policy) -> named.put(name, new Destination(new Link(name, policy, this))));
     }
 
     public static CallerBuilder builder() {

@@ -74,10 +74,10 @@ public final class CallerBuilder {
         return defaults.over(Policy.STANDARD);
     }
 
-    Map<String, Policy> policies() {
+    Map<String, Policy> policies(Policy standard) {
         return destinations.entrySet().stream()
                 .collect(Collectors.toMap(
-                        Map.Entry::getKey, entry -> entry.getValue().over(standard())));
+                        Map.Entry::getKey, entry -> entry.getValue().over(standard)));
     }
 
     SortedMap<HostPattern, String> namesByHost() {

@@ -12,10 +12,7 @@ final class CallerKeys {
     static Settings of(CallerBuilder caller) {
         return new Settings()
                 .ignoring("mode", "limit", "queue", "deadline", "routes", "streams", "quota", "trust", "reject")
-                .key(
-                        "client.propagate-to",
-                        value -> caller.propagateTo(
-                                value.matches("(?i)none|nobody") ? new String[0] : Settings.list(value)))
+                .key("client.propagate-to", value -> caller.propagateTo(Settings.listOrNone(value)))
                 .namedKey("clients.NAME.hosts", of(caller, (to, value) -> to.hosts(Settings.list(value))))
                 .namedKey("clients.NAME.timeout", of(caller, (to, value) -> to.timeout(Settings.duration(value))))
                 .namedKey("clients.NAME.attempts", of(caller, (to, value) -> to.attempts(Settings.integer(value))))

@@ -56,8 +56,10 @@ record Verdict(Result result, Retry retry, long leastWaitNanos, boolean delibera
         if (status < 400 || (status < 500 && status != 408 && status != 429) || status == 501 || status == 505) {
             return ANSWERED;
         }
-        Function<String, @Nullable String> header =
-                name -> headers.apply(name).isEmpty() ? null : String.join(",", headers.apply(name));
+        Function<String, @Nullable String> header = name -> {
+            List<String> values = headers.apply(name);
+            return values.isEmpty() ? null : String.join(",", values);
+        };
         boolean shed = status == 429 || status == 503;
         String rejected = shed ? header.apply(Headers.REJECTED) : null;
         Result result = status == 408 || (rejected != null && PARTICULAR.contains(rejected))

@@ -1,5 +1,6 @@
 package dev.loadline.servlet;
 
+import static dev.loadline.core.Locks.locked;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loadline.core.Headers;
@@ -74,7 +75,7 @@ final class GuardedResponse extends HttpServletResponseWrapper {
 
     /** From now on no other thread touches the response. Returns false if Loadline has already answered. */
     boolean claim() {
-        return locked(() -> {
+        return locked(lock, () -> {
             claimed = true;
             return !overruled;
         });
@@ -103,7 +104,7 @@ final class GuardedResponse extends HttpServletResponseWrapper {
     }
 
     boolean isOverruled() {
-        return locked(() -> overruled);
+        return locked(lock, () -> overruled);
     }
 
     void markRetry(int status) {
@@ -146,15 +147,6 @@ final class GuardedResponse extends HttpServletResponseWrapper {
             container.getOutputStream().close();
         } catch (IOException | IllegalStateException e) {
             LOG.debug("The client left, or the response was finished, before the {} was sent", reply.status(), e);
-        }
-    }
-
-    private <T extends @Nullable Object> T locked(Supplier<T> access) {
-        lock.lock();
-        try {
-            return access.get();
-        } finally {
-            lock.unlock();
         }
     }
 
@@ -337,26 +329,26 @@ final class GuardedResponse extends HttpServletResponseWrapper {
 
     @Override
     public int getStatus() {
-        return locked(super::getStatus);
+        return locked(lock, super::getStatus);
     }
 
     @Override
     public boolean containsHeader(String name) {
-        return locked(() -> super.containsHeader(name));
+        return locked(lock, () -> super.containsHeader(name));
     }
 
     @Override
     public @Nullable String getHeader(String name) {
-        return locked(() -> super.getHeader(name));
+        return locked(lock, () -> super.getHeader(name));
     }
 
     @Override
     public Collection<String> getHeaders(String name) {
-        return locked(() -> super.getHeaders(name));
+        return locked(lock, () -> super.getHeaders(name));
     }
 
     @Override
     public Collection<String> getHeaderNames() {
-        return locked(super::getHeaderNames);
+        return locked(lock, super::getHeaderNames);
     }
 }

@@ -38,9 +38,9 @@ final class GateKeys {
                 .key("quota.per-key", unless("none", Settings::rate, gate::perKeyQuota))
                 .key("quota.total", unless("none", Settings::rate, gate::totalQuota))
                 .key("quota.max-keys", value -> gate.maxQuotaKeys(Settings.integer(value)))
-                .key("trust.proxies", value -> gate.trustProxies(ranges(value)))
+                .key("trust.proxies", value -> gate.trustProxies(Settings.listOrNone(value)))
                 .key("trust.header", gate::trustHeader)
-                .key("trust.callers", value -> gate.trustCallers(ranges(value)))
+                .key("trust.callers", value -> gate.trustCallers(Settings.listOrNone(value)))
                 .key("reject.status", value -> gate.rejectStatus(Settings.integer(value)));
     }
 
@@ -64,10 +64,5 @@ final class GateKeys {
         }
         String key = Settings.oneOf(value, List.of("address", "principal", HEADER_KEY + "NAME"));
         return key.equals("address") ? QuotaKey.ADDRESS : QuotaKey.PRINCIPAL;
-    }
-
-    private static String[] ranges(String value) {
-        String[] items = Settings.list(value);
-        return items.length == 1 && items[0].matches("(?i)none|nobody") ? new String[0] : items;
     }
 }

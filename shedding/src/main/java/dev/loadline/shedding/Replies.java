@@ -66,13 +66,12 @@ public final class Replies {
     /** Null unless a refusal or a passed deadline is behind the failure. The handler has run, so this does not claim otherwise. */
     public @Nullable Escape toEscaped(Throwable failure, RequestContext request) {
         RejectedException refusal = Causes.find(failure, RejectedException.class);
-        if (refusal == null || refusal.reason() == Reason.DEADLINE_EXPIRED) {
-            return refusal == null && Causes.find(failure, DeadlineExceededException.class) == null
-                    ? null
-                    : new Escape(overdue(request), Outcome.TIMED_OUT);
+        if (refusal != null && refusal.reason() != Reason.DEADLINE_EXPIRED) {
+            return new Escape(
+                    marked(afterStart(refusal.reason(), refusal.retryAfter(), request), request), Outcome.IGNORED);
         }
-        return new Escape(
-                marked(afterStart(refusal.reason(), refusal.retryAfter(), request), request), Outcome.IGNORED);
+        boolean late = refusal != null || Causes.find(failure, DeadlineExceededException.class) != null;
+        return late ? new Escape(overdue(request), Outcome.TIMED_OUT) : null;
     }
 
     /** Whether a response with this status must carry {@code Loadline-Retry: no}. */

@@ -1,11 +1,12 @@
 package dev.loadline.testkit;
 
+import static dev.loadline.core.Locks.locked;
+
 import dev.loadline.core.Time;
 import java.time.Duration;
 import java.util.TreeSet;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Time that moves only when told to, running due tasks in order on that thread. Others may read it and schedule. */
@@ -36,17 +37,17 @@ public final class VirtualTime implements Time {
 
     @Override
     public Timer schedule(long delayNanos, Runnable action) {
-        return locked(() -> {
+        return locked(lock, () -> {
             Task task = new Task(elapsedNanos + Math.max(0, delayNanos), scheduled++, action);
             tasks.add(task);
-            return () -> locked(() -> tasks.remove(task));
+            return () -> locked(lock, () -> tasks.remove(task));
         });
     }
 
     public void advance(Duration duration) {
         long endNanos = elapsedNanos + duration.toNanos();
         while (true) {
-            Task task = locked(() -> takeDue(endNanos));
+            Task task = locked(lock, () -> takeDue(endNanos));
             if (task == null) {
                 return;
             }
@@ -65,16 +66,7 @@ public final class VirtualTime implements Time {
     }
 
     public int pendingTasks() {
-        return locked(tasks::size);
-    }
-
-    private <T extends @Nullable Object> T locked(Supplier<T> access) {
-        lock.lock();
-        try {
-            return access.get();
-        } finally {
-            lock.unlock();
-        }
+        return locked(lock, tasks::size);
     }
 
     private record Task(long dueNanos, long order, Runnable action) implements Comparable<Task> {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.loadline.benchmarks.report.Html;
 import dev.loadline.benchmarks.report.Table;
+import dev.loadline.core.Checks;
 import dev.loadline.core.Durations;
 import java.io.IOException;
 import java.net.URI;
@@ -114,11 +115,11 @@ public final class LoadCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         URI server = URI.create(url.strip());
-        Mix.require(
+        Checks.require(
                 server.getHost() != null && url.strip().matches("(?i)https?://.*"),
                 "'" + url + "' is not a URL such as http://localhost:8080/");
-        Mix.require(server.getUserInfo() == null, "send credentials with -H 'Authorization: ...', not in the URL");
-        Mix.require(minServed >= 0 && minServed <= 100, "--min-served must be from 0 to 100");
+        Checks.require(server.getUserInfo() == null, "send credentials with -H 'Authorization: ...', not in the URL");
+        Checks.require(minServed >= 0 && minServed <= 100, "--min-served must be from 0 to 100");
         double p99Millis = maxP99 == null
                 ? Double.POSITIVE_INFINITY
                 : time("--max-p99", maxP99, LONGEST).toNanos() / 1e6;
@@ -145,13 +146,13 @@ public final class LoadCommand implements Callable<Integer> {
     }
 
     private Plan plan(URI server, double highest) {
-        Mix.require(
+        Checks.require(
                 rate > 0 && rate <= highest && highest <= MOST_RATE,
                 "the rates must be 0 < --rate <= --peak <= 100000, and --rate is " + rate);
-        Mix.require(retries >= 0 && retries <= 10, "--retries must be from 0 to 10");
-        Mix.require(!findKnee || shape == Shape.CONSTANT, "--find-knee makes its own shape, so leave out --shape");
-        Mix.require(peak == null || findKnee || shape != Shape.CONSTANT, "--peak needs a --shape or --find-knee");
-        Mix.require(
+        Checks.require(retries >= 0 && retries <= 10, "--retries must be from 0 to 10");
+        Checks.require(!findKnee || shape == Shape.CONSTANT, "--find-knee makes its own shape, so leave out --shape");
+        Checks.require(peak == null || findKnee || shape != Shape.CONSTANT, "--peak needs a --shape or --find-knee");
+        Checks.require(
                 mix == null || (method == null && body.isEmpty()), "with --mix, methods and bodies belong in the file");
         URI ascii = URI.create(server.toASCIIString());
         String path = (ascii.getRawPath().isEmpty() ? "/" : ascii.getRawPath())

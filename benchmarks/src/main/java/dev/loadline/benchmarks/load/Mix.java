@@ -1,5 +1,6 @@
 package dev.loadline.benchmarks.load;
 
+import static dev.loadline.core.Checks.require;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -72,11 +73,5 @@ final class Mix {
                 HEADER.matcher(header).matches(),
                 "the header '" + header + "' must be ASCII, in the form 'Name: value'"));
         return new Plan.Endpoint(name, verb, path, headers, body, weight);
-    }
-
-    static void require(boolean holds, String otherwise) {
-        if (!holds) {
-            throw new IllegalArgumentException(otherwise);
-        }
     }
 }

@@ -111,16 +111,7 @@ final class ClassicExec implements ExecChainHandler {
 
                 @Override
                 public int read(byte[] into, int offset, int most) throws IOException {
-                    try {
-                        int count = in.read(into, offset, most);
-                        if (count < 0) {
-                            attempt.onBodyEnd();
-                        }
-                        return count;
-                    } catch (IOException e) {
-                        attempt.onBodyEnd();
-                        throw attempt.explain(e);
-                    }
+                    return (int) attempt.read(() -> in.read(into, offset, most));
                 }
 
                 @Override

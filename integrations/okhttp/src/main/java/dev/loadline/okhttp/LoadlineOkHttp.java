@@ -161,16 +161,7 @@ public final class LoadlineOkHttp {
         Source source = new ForwardingSource(body.source()) {
             @Override
             public long read(Buffer sink, long most) throws IOException {
-                try {
-                    long count = super.read(sink, most);
-                    if (count < 0) {
-                        attempt.onBodyEnd();
-                    }
-                    return count;
-                } catch (IOException e) {
-                    attempt.onBodyEnd();
-                    throw attempt.explain(e);
-                }
+                return attempt.read(() -> super.read(sink, most));
             }
 
             @Override
