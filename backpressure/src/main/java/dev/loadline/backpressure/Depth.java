@@ -17,17 +17,17 @@ final class Depth {
     /** The share of slots that may stand idle for the sake of a short queue. */
     private static final double TOLERATED_IDLENESS = 0.02;
 
-    private final int full;
-    private final boolean adaptive;
+    private int full;
+    private boolean adaptive;
     private double capacity;
     private boolean overloaded;
     private long refusedAtNanos;
     private int grantsSinceRefusal;
 
-    Depth(int full, boolean adaptive) {
+    void resize(int full, boolean adaptive) {
+        capacity = adaptive && isShallow() ? Math.min(capacity, full) : full;
         this.full = full;
         this.adaptive = adaptive;
-        this.capacity = full;
     }
 
     int capacity() {

@@ -36,10 +36,16 @@ final class Lanes {
         }
     }
 
-    Lanes(int capacity, boolean adaptive, Limiter limiter) {
+    Lanes(Limiter limiter) {
         this.limiter = limiter;
         Arrays.setAll(fairness, priority -> new Fairness());
-        Arrays.setAll(lanes, rank -> new Lane(new Depth(capacity, adaptive), new Backlog(limiter)));
+        Arrays.setAll(lanes, rank -> new Lane(new Depth(), new Backlog(limiter)));
+    }
+
+    void resize(int capacity, boolean adaptive) {
+        for (Lane lane : lanes) {
+            lane.depth.resize(capacity, adaptive);
+        }
     }
 
     /** Counts the request, and gives it its rank. Zero is the most valuable. */

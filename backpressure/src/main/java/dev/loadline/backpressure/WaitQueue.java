@@ -34,11 +34,13 @@ public final class WaitQueue {
 
     private final Limiter limiter;
     private final Time time;
-    private final @Nullable Duration maxWait;
+
     private final ReentrantLock lock = new ReentrantLock();
-    private final boolean adaptiveDepth;
+
     private final Lanes lanes;
     private final Faults faults = new Faults(WaitQueue.class, "A ticket's receiver");
+    private @Nullable Duration maxWait;
+    private boolean adaptiveDepth;
     private boolean ticking;
     private long arrivals;
     private long grantedAtNanos;
@@ -53,11 +55,26 @@ public final class WaitQueue {
     public WaitQueue(Limiter limiter, @Nullable Integer size, @Nullable Duration maxWait, Time time) {
         this.limiter = limiter;
         this.time = time;
-        this.maxWait = maxWait;
         this.grantedAtNanos = time.nanos();
+        this.lanes = new Lanes(limiter);
+        setBounds(size, maxWait);
+    }
+
+    private void setBounds(@Nullable Integer size, @Nullable Duration maxWait) {
         boolean noWait = maxWait != null && maxWait.isZero();
+        this.maxWait = maxWait;
         this.adaptiveDepth = size == null && !noWait;
-        this.lanes = new Lanes(noWait ? 0 : requireNonNullElse(size, ADAPTIVE_BOUND), adaptiveDepth, limiter);
+        lanes.resize(noWait ? 0 : requireNonNullElse(size, ADAPTIVE_BOUND), adaptiveDepth);
+    }
+
+    /** Takes new bounds, as the constructor does. Free slots are granted, and whoever then no longer fits is evicted. */
+    public void resize(@Nullable Integer size, @Nullable Duration maxWait) {
+        change(notices -> setBounds(size, maxWait));
+    }
+
+    /** A release does this by itself. Call it when the limit has been replaced. */
+    public void grantFreeSlots() {
+        change(notices -> {});
     }
 
     /**
@@ -107,7 +124,7 @@ public final class WaitQueue {
     public void release(Call slot, Outcome outcome) {
         limiter.release(slot, outcome);
         if (waiting > 0) {
-            change(notices -> {});
+            grantFreeSlots();
         }
     }
 

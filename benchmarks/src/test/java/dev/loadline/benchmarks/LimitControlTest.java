@@ -90,6 +90,29 @@ class LimitControlTest {
     }
 
     @Test
+    void whatWasLearnedOutlivesNewSettings() {
+        gate = simulation.protect(Gate.builder().mode(Mode.OBSERVE));
+        Simulation.Stream stream = stream(new Pool(20, time), 100).rate(100);
+        simulation.run(60);
+        gate.update(settings -> settings.mode(Mode.ENFORCE));
+        stream.rate(600);
+        simulation.run(5);
+        assertThat(meanLimit(30))
+                .as("what is usual was learned while observing")
+                .isBetween(17.0, 28.0);
+
+        int learned = gate.snapshot().limit().orElseThrow();
+        gate.update(settings -> settings.maxLimit(500).defaultDeadline(ofSeconds(1)));
+        assertThat(gate.snapshot().limit()).hasValue(learned);
+        gate.update(settings -> settings.mode(Mode.OFF));
+        assertThat(gate.snapshot().limit()).isEmpty();
+        gate.update(settings -> settings.mode(Mode.ENFORCE));
+        assertThat(gate.snapshot().limit()).hasValue(learned);
+        gate.update(settings -> settings.maxLimit(10));
+        assertThat(meanLimit(10)).isLessThanOrEqualTo(10);
+    }
+
+    @Test
     void anHourOfSteadyTrafficLosesNothing() {
         stream(new Pool(100, time), 200).rate(200);
         assertThat(simulation.run(3600).refused()).isZero();

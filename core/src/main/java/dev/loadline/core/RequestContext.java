@@ -24,7 +24,9 @@ public record RequestContext(
         RetryMark retryMark) {
     public static final String DEFAULT_ROUTE = "default";
 
-    private static final RequestContext NONE = of(Priority.NORMAL);
+    /** What is current outside any request: normal priority and no deadline. */
+    public static final RequestContext NONE = of(Priority.NORMAL);
+
     private static final ThreadLocal<@Nullable RequestContext> CURRENT = new ThreadLocal<>();
 
     public RequestContext {
@@ -41,7 +43,7 @@ public record RequestContext(
         return new RequestContext(DEFAULT_ROUTE, priority, Deadline.none(), null, 1, RetryMark.NONE);
     }
 
-    /** The context of the request on this thread. Outside a request: normal priority and no deadline. */
+    /** The context of the request on this thread. Outside a request: {@link #NONE}. */
     public static RequestContext current() {
         return requireNonNullElse(CURRENT.get(), NONE);
     }

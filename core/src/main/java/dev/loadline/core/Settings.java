@@ -57,6 +57,11 @@ public final class Settings {
         return this;
     }
 
+    /** The declared keys. {@code NAME} stands for any name. */
+    public Set<String> keys() {
+        return Set.copyOf(keys.keySet());
+    }
+
     /** Sets every value, or throws an {@link IllegalArgumentException} that lists everything wrong with them. */
     public void apply(Map<String, String> values) {
         List<String> problems = new ArrayList<>();

@@ -18,12 +18,12 @@ final class AdaptiveLimit implements Limit {
         Search.rehearse();
     }
 
-    private final int min;
-    private final int max;
     private final LongSupplier processorNanos;
-    private final Watch watch = new Watch();
+    private final Watch watch;
     private final Stalls stalls = new Stalls();
     private final Moments latency = new Moments();
+    private int min = 1;
+    private int max = NONE;
     private @Nullable Search search;
 
     /** The calls that have ended since the limit was last reached. */
@@ -38,13 +38,20 @@ final class AdaptiveLimit implements Limit {
     private long lastFullNanos;
     private long lastMovementNanos;
 
-    AdaptiveLimit(int min, int max, LongSupplier processorNanos) {
+    AdaptiveLimit(Watch watch, LongSupplier processorNanos) {
+        this.watch = watch;
+        this.processorNanos = processorNanos;
+    }
+
+    void bound(int min, int max) {
         if (min < 1 || max < min) {
             throw new IllegalArgumentException("an adaptive limit needs 1 <= min <= max, got " + min + " and " + max);
         }
         this.min = min;
         this.max = max;
-        this.processorNanos = processorNanos;
+        if (search != null) {
+            search.bound(min, max);
+        }
     }
 
     @Override

@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A timed piece of work, as a {@link Limit} sees it. */
 public final class Call {
+    private final Limit limit;
     private final Kind kind;
     private final long startNanos;
     private int inFlight;
@@ -12,7 +13,8 @@ public final class Call {
     private long endNanos;
     private @Nullable Outcome outcome;
 
-    Call(Kind kind, long startNanos, int inFlight) {
+    Call(Limit limit, Kind kind, long startNanos, int inFlight) {
+        this.limit = limit;
         this.kind = kind;
         this.startNanos = startNanos;
         this.inFlight = inFlight;
@@ -35,6 +37,11 @@ public final class Call {
     void end(long nowNanos, Outcome outcome) {
         this.endNanos = nowNanos;
         this.outcome = outcome;
+    }
+
+    /** The limit that heard of its start, and so must hear of its end. */
+    Limit limit() {
+        return limit;
     }
 
     Kind kind() {

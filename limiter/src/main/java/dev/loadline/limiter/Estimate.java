@@ -11,14 +11,15 @@ final class Estimate implements Limit {
     private final int min;
     private final int max;
     private final IntConsumer listener;
-    private final Watch watch = new Watch();
+    private final Watch watch;
     private @Nullable Cohort suspects;
     private Measurement suspected = new Measurement();
     private int inFlight;
     private int estimate;
     private long estimatedAtNanos;
 
-    Estimate(int min, int max, IntConsumer listener) {
+    Estimate(int min, int max, Watch watch, IntConsumer listener) {
+        this.watch = watch;
         this.min = min;
         this.max = max;
         this.listener = listener;

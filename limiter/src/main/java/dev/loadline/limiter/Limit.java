@@ -1,7 +1,6 @@
 package dev.loadline.limiter;
 
 import dev.loadline.core.Time;
-import java.util.function.IntConsumer;
 import java.util.function.LongSupplier;
 
 /**
@@ -21,12 +20,7 @@ public interface Limit {
      * @param processorNanos {@link Time#processorNanos()} if the calls run in this process, and otherwise a constant
      */
     static Limit adaptive(int min, int max, LongSupplier processorNanos) {
-        return new AdaptiveLimit(min, max, processorNanos);
-    }
-
-    /** A limit of {@code max} that tells the listener, under the limiter's lock, what an adaptive one might choose. */
-    static Limit estimating(int min, int max, IntConsumer listener) {
-        return new Estimate(min, max, listener);
+        return new Experience(processorNanos).adaptive(min, max);
     }
 
     static Limit fixed(int limit) {

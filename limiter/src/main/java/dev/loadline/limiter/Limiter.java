@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +28,8 @@ public final class Limiter {
     private static final long MOST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(120);
 
     /** Stands for every call that is not timed, so that those allocate nothing. */
-    private static final Call UNTIMED = new Call(new Kind(), 0, 0);
+    private static final Call UNTIMED = new Call(Limit.fixed(1), new Kind(), 0, 0);
 
-    private final Limit limit;
     private final Time time;
     private final Consumer<LimitChange> listener;
     private final AtomicInteger inFlight = new AtomicInteger();
@@ -39,6 +39,7 @@ public final class Limiter {
     private final Moments latency = new Moments();
     private final Faults faults = new Faults(Limiter.class, "The limit algorithm");
 
+    private volatile Limit limit;
     private volatile int current;
     private volatile int margin;
     private volatile boolean proven;
@@ -64,8 +65,18 @@ public final class Limiter {
         this.demand = new Demand(adjustedAtNanos);
     }
 
-    /**
-     * Takes a slot, or returns null if none is free. The caller passes the result to {@link #release}, exactly once.
+    /** Puts another limit in force. The supplier runs under this limiter's lock. */
+    public void use(Supplier<Limit> next) {
+        lock.lock();
+        try {
+            limit = next.get();
+            publish("the settings changed");
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Takes a slot, or returns null if none is free. The caller passes the result to {@link #release}, exactly once.
      *
      * @param kind any number that is the same for calls that do the same work
      */
@@ -102,7 +113,7 @@ public final class Limiter {
                 double remembered = variability;
                 variability = Math.max(latency.variability(), 0.998 * remembered);
             }
-            tell(() -> limit.onEnd(call));
+            tell(() -> call.limit().onEnd(call));
         } finally {
             lock.unlock();
         }
@@ -121,7 +132,7 @@ public final class Limiter {
     private Call startTimed(int kind, int running) {
         lock.lock();
         try {
-            Call call = new Call(kinds.count(kind), time.nanos(), running);
+            Call call = new Call(limit, kinds.count(kind), time.nanos(), running);
             demand.add(sampleMask + 1, call.startNanos());
             adjustSampling(call.startNanos());
             tell(() -> limit.onStart(call));
@@ -149,18 +160,24 @@ public final class Limiter {
     private void tell(Runnable event) {
         try {
             event.run();
-            margin = limit.margin();
-            proven = limit.isProven();
-            adapting = limit.needsEveryCall();
-            sampleMask = adapting ? 0 : sparseMask;
-            int next = Math.max(1, limit.current());
-            if (next != current) {
-                LimitChange change = new LimitChange(current, next, limit.reason());
-                current = next;
-                time.schedule(0, () -> listener.accept(change));
-            }
+            publish(null);
         } catch (RuntimeException | Error e) {
             faults.report(e);
+        }
+    }
+
+    /** @param reason null for the limit's own */
+    private void publish(@Nullable String reason) {
+        Limit now = limit;
+        margin = now.margin();
+        proven = now.isProven();
+        adapting = now.needsEveryCall();
+        sampleMask = adapting ? 0 : sparseMask;
+        int next = Math.max(1, now.current());
+        if (next != current) {
+            LimitChange change = new LimitChange(current, next, reason == null ? now.reason() : reason);
+            current = next;
+            time.schedule(0, () -> listener.accept(change));
         }
     }
 

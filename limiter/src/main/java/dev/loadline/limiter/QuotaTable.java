@@ -8,8 +8,11 @@ import dev.loadline.core.Rate;
 import dev.loadline.core.Reason;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.Time;
+import io.github.bucket4j.Bandwidth;
 import io.github.bucket4j.Bucket;
+import io.github.bucket4j.BucketConfiguration;
 import io.github.bucket4j.TimeMeter;
+import io.github.bucket4j.TokensInheritanceStrategy;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
@@ -17,6 +20,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +32,11 @@ public final class QuotaTable {
     private static final int LONGEST_PLAIN_KEY = 64;
 
     private final TimeMeter clock;
-    private final Cache<Key, Bucket> keyed;
-    private final Map<Quota, Bucket> shared = new ConcurrentHashMap<>();
+    private final Cache<Key, Account> keyed;
+    private final Map<String, Account> shared = new ConcurrentHashMap<>();
+
+    /** By quota, once the settings have changed. A request under way may still name an earlier rate. */
+    private volatile Map<String, Rate> rates = Map.of();
 
     private record Key(String quota, String key) {}
 
@@ -59,6 +66,15 @@ public final class QuotaTable {
         }
     }
 
+    /** Applies these quotas' rates to their buckets at once. Each bucket stays as full, in proportion, as it was. */
+    public void reconfigure(int maxKeys, List<Quota> quotas) {
+        Map<String, Rate> next = quotas.stream().collect(Collectors.toMap(Quota::name, Quota::rate));
+        rates = next;
+        keyed.policy().eviction().orElseThrow().setMaximum(maxKeys);
+        shared.forEach((quota, account) -> account.follow(quota));
+        keyed.asMap().forEach((key, account) -> account.follow(key.quota()));
+    }
+
     /** How many buckets are held for keys. */
     public long size() {
         keyed.cleanUp();
@@ -83,16 +99,45 @@ public final class QuotaTable {
     }
 
     private Bucket bucket(Quota quota, String key) {
-        return quota.perKey()
-                ? keyed.get(new Key(quota.name(), bounded(key)), unused -> newBucket(quota.rate()))
-                : shared.computeIfAbsent(quota, unused -> newBucket(quota.rate()));
+        Account account = quota.perKey()
+                ? keyed.get(new Key(quota.name(), bounded(key)), unused -> new Account(quota.rate()))
+                : shared.computeIfAbsent(quota.name(), unused -> new Account(quota.rate()));
+        if (!account.rate.equals(quota.rate())) {
+            account.follow(quota.name());
+        }
+        return account.bucket;
     }
 
-    private Bucket newBucket(Rate rate) {
-        return Bucket.builder()
-                .addLimit(limit -> limit.capacity(rate.amount()).refillGreedy(rate.amount(), rate.period()))
-                .withCustomTimePrecision(clock)
+    private static Bandwidth bandwidth(Rate rate) {
+        return Bandwidth.builder()
+                .capacity(rate.amount())
+                .refillGreedy(rate.amount(), rate.period())
                 .build();
+    }
+
+    private final class Account {
+        final Bucket bucket;
+        volatile Rate rate;
+
+        Account(Rate rate) {
+            this.rate = rate;
+            this.bucket = Bucket.builder()
+                    .addLimit(bandwidth(rate))
+                    .withCustomTimePrecision(clock)
+                    .build();
+        }
+
+        void follow(String quota) {
+            Rate latest = rates.get(quota);
+            if (latest != null && !latest.equals(rate)) {
+                bucket.replaceConfiguration(
+                        BucketConfiguration.builder()
+                                .addLimit(bandwidth(latest))
+                                .build(),
+                        TokensInheritanceStrategy.PROPORTIONALLY);
+                rate = latest;
+            }
+        }
     }
 
     private static String bounded(String key) {

@@ -29,8 +29,8 @@ final class Search {
 
     private static final double CLEARLY_SLOWED = Math.log(1.5);
 
-    private final int min;
-    private final int max;
+    private int min;
+    private int max;
     private final Watch watch;
     private final Processors processors;
     private final Knee knee;
@@ -106,6 +106,13 @@ final class Search {
     /** Well below the crowd, but with room for more than the usual. */
     private double nearUsual() {
         return Math.min(reach / 1.5, 1.6 * watch.usualConcurrency() + 2);
+    }
+
+    /** Calls report the concurrency that they met, so the round under way stays valid. */
+    void bound(int min, int max) {
+        this.min = min;
+        this.max = max;
+        limit = Math.max(min, Math.min(max, limit));
     }
 
     int limit() {

@@ -9,7 +9,7 @@ import java.util.concurrent.Executor;
  * tasks, so a task posted at a pass's first request measures the pass. A request has waited for the part of this pass before
  * it and, on average, for half of the previous one, unless the loop was idle in between.
  */
-final class LoopLag implements Runnable {
+public final class LoopLag implements Runnable {
     private static final FastThreadLocal<LoopLag> OF_LOOP = new FastThreadLocal<>() {
         @Override
         protected LoopLag initialValue() {
@@ -22,8 +22,10 @@ final class LoopLag implements Runnable {
     private long passEndNanos;
     private long carriedNanos;
 
-    /** Call it on the loop, when a request is read. */
-    static long waitedNanos(EventExecutor loop) {
+    LoopLag() {}
+
+    /** For servers built on Netty. Call it on the loop, when a request is read. */
+    public static long waitedNanos(EventExecutor loop) {
         return OF_LOOP.get().onRequest(loop, System.nanoTime());
     }
 

@@ -132,6 +132,11 @@ public final class Attempt<T extends @Nullable Object> {
         end(null, failure, Verdict.ofTransport(failure, hops > 0 || !Verdict.isFailureToConnect(failure)));
     }
 
+    /** Like {@link #fail}, for a wrapper that must call {@link #onSend} before it connects, and knows that nothing was sent after all. */
+    public void failUnsent(Throwable failure) {
+        end(null, failure, Verdict.ofTransport(failure, false));
+    }
+
     /** One read from a body. It gives a negative count at the end. */
     @FunctionalInterface
     public interface BodyRead {
@@ -172,7 +177,7 @@ public final class Attempt<T extends @Nullable Object> {
     }
 
     /** The library may have sent the request once more by itself. */
-    void countResend() {
+    public void countResend() {
         resends = 1;
     }
 
@@ -190,7 +195,7 @@ public final class Attempt<T extends @Nullable Object> {
     }
 
     /** Runs blocking work so that cancelling interrupts it. That interrupt does not outlast the work. */
-    <V extends @Nullable Object> V interruptibly(Callable<V> work) throws Exception {
+    public <V extends @Nullable Object> V interruptibly(Callable<V> work) throws Exception {
         synchronized (call) {
             if (stopped) {
                 throw new CancellationException();

@@ -5,15 +5,20 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.loadline.core.Alarms;
+import dev.loadline.core.Checks;
 import dev.loadline.core.Faults;
+import dev.loadline.core.Reloadable;
 import dev.loadline.core.Time;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
+import java.util.stream.Stream;
 
 /**
  * Makes calls to other services, with deadlines, safe retries and a breaker for each destination. Thread-safe; share one.
@@ -24,30 +29,34 @@ import java.util.function.DoubleSupplier;
  * HttpClient http = LoadlineHttpClient.wrap(HttpClient.newHttpClient(), caller);
  * }</pre>
  */
-public final class Caller {
+public final class Caller implements Reloadable {
     private static final int MOST_DESTINATIONS = 10_000;
+    private static final int MOST_LISTED = 100;
 
     final Time time;
     final DoubleSupplier random;
     final Alarms alarms;
     final List<CallerListener> listeners = new CopyOnWriteArrayList<>();
     private final Faults faults = new Faults(Caller.class, "A listener, a breaker or a cancellation");
-    private final List<HostPattern> propagateTo;
-    private final Policy standard;
-    private final Map<String, Destination> named = new HashMap<>();
-    private final SortedMap<HostPattern, String> namesByHost;
+    private final CallerBuilder built;
+
+    /** Those that the settings name are never evicted. */
+    private final Map<String, Destination> named = new ConcurrentHashMap<>();
+
     private final Cache<String, Destination> others =
             Caffeine.newBuilder().maximumSize(MOST_DESTINATIONS).build();
+    private final ReentrantLock lock = new ReentrantLock();
+    private CallerBuilder present;
+    private volatile Rules rules;
 
     Caller(CallerBuilder settings) {
         this.time = settings.time;
         this.random = settings.random;
         this.alarms = new Alarms(time);
-        this.propagateTo = settings.propagateTo;
-        this.standard = settings.standard();
-        this.namesByHost = settings.namesByHost();
-        settings.policies(standard)
-                .forEach((name, policy) -> named.put(name, new Destination(new Link(name, policy, this))));
+        this.built = new CallerBuilder(settings);
+        this.present = built;
+        this.rules = built.rules();
+        pinNamed();
     }
 
     public static CallerBuilder builder() {
@@ -59,28 +68,92 @@ public final class Caller {
         Destination destination = named.get(name);
         return destination != null
                 ? destination
-                : others.get(name, key -> new Destination(new Link(key, standard, this)));
+                : others.get(name, key -> new Destination(new Link(key, rules, this, null)));
     }
 
     /** The destination with the best pattern for this host, or else the one set up under its name, or else {@code host:port}. */
     public Destination toHost(String host, int port) {
         String plain = HostPattern.plain(host);
-        for (Map.Entry<HostPattern, String> entry : namesByHost.entrySet()) {
-            if (entry.getKey().matches(plain, port)) {
-                return to(entry.getValue());
-            }
-        }
-        return to(named.containsKey(plain) ? plain : plain + ":" + port);
+        String name = rules.nameOf(plain, port);
+        return to(name != null ? name : plain + ":" + port);
+    }
+
+    /** Whether the settings mention this host, as a destination or as one to propagate to. */
+    public boolean knows(String host, int port) {
+        return rules.nameOf(HostPattern.plain(host), port) != null || propagatesTo(host, port);
     }
 
     /** Whether this host is told the deadline, the priority and the attempt number. */
     public boolean propagatesTo(String host, int port) {
-        for (HostPattern pattern : propagateTo) {
+        for (HostPattern pattern : rules.propagateTo) {
             if (pattern.matches(HostPattern.plain(host), port)) {
                 return true;
             }
         }
         return false;
+    }
+
+    /** The state of the named destinations, and of at most 100 others, by name. */
+    public List<Destination.Snapshot> snapshots() {
+        return Stream.concat(
+                        named.values().stream(),
+                        others.asMap().values().stream().limit(MOST_LISTED))
+                .map(Destination::snapshot)
+                .sorted(Comparator.comparing(Destination.Snapshot::name))
+                .toList();
+    }
+
+    /**
+     * Changes the present settings, all at once. Budgets, breakers and limits keep their state, and calls under way end as they began.
+     *
+     * @throws IllegalArgumentException if the result would be bad. Nothing has changed then.
+     */
+    public void update(Consumer<CallerBuilder> change) {
+        lock.lock();
+        try {
+            CallerBuilder next = new CallerBuilder(present);
+            change.accept(next);
+            prepare(next).run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public Runnable prepare(Map<String, String> settings) {
+        return prepare(new CallerBuilder(built).settings(settings));
+    }
+
+    private Runnable prepare(CallerBuilder settings) {
+        Checks.require(settings.time == time, "a running caller cannot change its clock");
+        Rules next = settings.rules();
+        return () -> {
+            lock.lock();
+            try {
+                present = new CallerBuilder(settings);
+                rules = next;
+                pinNamed();
+            } finally {
+                lock.unlock();
+            }
+        };
+    }
+
+    private void pinNamed() {
+        for (String name : rules.policies.keySet()) {
+            named.put(name, to(name));
+            others.invalidate(name);
+        }
+        for (String name : Set.copyOf(named.keySet())) {
+            if (!rules.policies.containsKey(name)) {
+                others.put(name, to(name));
+                named.remove(name);
+            }
+        }
+    }
+
+    Rules rules() {
+        return rules;
     }
 
     public void addListener(CallerListener listener) {

@@ -6,30 +6,49 @@ import dev.loadline.core.Checks;
 import dev.loadline.core.Settings;
 import dev.loadline.core.Time;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
+import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
-import java.util.stream.Collectors;
 
 /** The typed form of the outbound settings. Everything is optional. Bad values throw {@link IllegalArgumentException}. */
 public final class CallerBuilder {
     private static final String DEFAULT = "default";
 
-    List<HostPattern> propagateTo = List.of();
+    private List<HostPattern> propagateTo = List.of();
+    private boolean enforcing = true;
     Time time = Time.system();
     DoubleSupplier random = () -> ThreadLocalRandom.current().nextDouble();
     private final Map<String, DestinationBuilder> destinations = new TreeMap<>();
-    private final DestinationBuilder defaults = new DestinationBuilder(DEFAULT);
+    private final DestinationBuilder defaults;
 
-    CallerBuilder() {}
+    CallerBuilder() {
+        defaults = new DestinationBuilder(DEFAULT);
+    }
 
-    /** Applies the {@code client} and {@code clients} keys, and passes over the gate's. */
+    CallerBuilder(CallerBuilder from) {
+        propagateTo = from.propagateTo;
+        enforcing = from.enforcing;
+        time = from.time;
+        random = from.random;
+        defaults = new DestinationBuilder(from.defaults);
+        from.destinations.forEach((name, destination) -> destinations.put(name, new DestinationBuilder(destination)));
+    }
+
+    /** Every key that {@link #settings(Map)} knows. {@code NAME} stands for any name. */
+    public static Set<String> keys() {
+        return CallerKeys.of(new CallerBuilder()).keys();
+    }
+
+    /** Applies the {@code mode}, {@code client} and {@code clients} keys, and passes over the gate's. */
     public CallerBuilder settings(Map<String, String> settings) {
         CallerKeys.of(this).apply(settings);
         return this;
@@ -42,6 +61,12 @@ public final class CallerBuilder {
     /** Applies the settings in a UTF-8 properties file. */
     public CallerBuilder settings(Path file) {
         return settings(Settings.read(file));
+    }
+
+    /** False, as with {@code mode=observe} or {@code off}, sends each call once and refuses none. Timeouts stay. */
+    public CallerBuilder enforcing(boolean enforcing) {
+        this.enforcing = enforcing;
+        return this;
     }
 
     /** The hosts that get our request headers, such as {@code stock}, {@code stock:8080} or {@code *.internal}. */
@@ -67,20 +92,18 @@ public final class CallerBuilder {
         return new Caller(this);
     }
 
-    Policy standard() {
+    Rules rules() {
         Checks.require(
                 defaults.hosts.isEmpty() && defaults.ownBreaker == null,
                 "clients.default is for all destinations, so it can have neither hosts nor a breaker instance");
-        return defaults.over(Policy.STANDARD);
+        Policy standard = defaults.over(Policy.STANDARD);
+        UnaryOperator<Policy> inMode = policy -> enforcing ? policy : policy.passive();
+        Map<String, Policy> policies = new HashMap<>();
+        destinations.forEach((name, destination) -> policies.put(name, inMode.apply(destination.over(standard))));
+        return new Rules(propagateTo, inMode.apply(standard), policies, namesByHost());
     }
 
-    Map<String, Policy> policies(Policy standard) {
-        return destinations.entrySet().stream()
-                .collect(Collectors.toMap(
-                        Map.Entry::getKey, entry -> entry.getValue().over(standard)));
-    }
-
-    SortedMap<HostPattern, String> namesByHost() {
+    private SortedMap<HostPattern, String> namesByHost() {
         SortedMap<HostPattern, String> names = new TreeMap<>(HostPattern.MOST_SPECIFIC_FIRST);
         destinations.forEach((name, destination) -> destination.hosts.forEach(host -> {
             String other = names.put(host, name);

@@ -11,7 +11,11 @@ final class CallerKeys {
 
     static Settings of(CallerBuilder caller) {
         return new Settings()
-                .ignoring("mode", "limit", "queue", "deadline", "routes", "streams", "quota", "trust", "reject")
+                .ignoring("reload", "limit", "queue", "deadline", "routes", "streams", "quota", "trust", "reject")
+                .key(
+                        "mode",
+                        value -> caller.enforcing(Settings.oneOf(value, List.of("enforce", "observe", "off"))
+                                .equals("enforce")))
                 .key("client.propagate-to", value -> caller.propagateTo(Settings.listOrNone(value)))
                 .namedKey("clients.NAME.hosts", of(caller, (to, value) -> to.hosts(Settings.list(value))))
                 .namedKey("clients.NAME.timeout", of(caller, (to, value) -> to.timeout(Settings.duration(value))))

@@ -3,7 +3,10 @@ package dev.loadline.retry;
 import static java.util.Objects.requireNonNull;
 
 import dev.loadline.core.Causes;
+import dev.loadline.core.DeadlineExceededException;
+import dev.loadline.core.Decision;
 import dev.loadline.core.Futures;
+import dev.loadline.core.RejectedException;
 import dev.loadline.core.RequestContext;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import java.util.OptionalInt;
@@ -12,6 +15,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -19,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A service that we call. Immutable: {@link #repeatable()} and its like return views, which share the budget and the breaker. */
 public final class Destination {
-    private final Link link;
+    private final AtomicReference<Link> latest;
     private final Repeat repeat;
     private final @Nullable RequestContext context;
     private final Predicate<Throwable> expected;
@@ -30,14 +34,18 @@ public final class Destination {
      * @param budget how many retries or hedges could be made now
      * @param inFlight attempts under the adaptive limit; zero without one
      */
-    public record Snapshot(CircuitBreaker.State breaker, double budget, OptionalInt limit, int inFlight) {}
+    public record Snapshot(String name, CircuitBreaker.State breaker, double budget, OptionalInt limit, int inFlight) {}
 
     Destination(Link link) {
-        this(link, Repeat.IF_NOT_RUN, null, failure -> false);
+        this(new AtomicReference<>(link), Repeat.IF_NOT_RUN, null, failure -> false);
     }
 
-    private Destination(Link link, Repeat repeat, @Nullable RequestContext context, Predicate<Throwable> expected) {
-        this.link = link;
+    private Destination(
+            AtomicReference<Link> latest,
+            Repeat repeat,
+            @Nullable RequestContext context,
+            Predicate<Throwable> expected) {
+        this.latest = latest;
         this.repeat = repeat;
         this.context = context;
         this.expected = expected;
@@ -45,17 +53,17 @@ public final class Destination {
 
     /** For work that may run twice, even at once. Other work is retried only if it failed to connect. */
     public Destination repeatable() {
-        return new Destination(link, Repeat.FREELY, context, expected);
+        return new Destination(latest, Repeat.FREELY, context, expected);
     }
 
     /** Takes the deadline and the priority from this context instead of {@link RequestContext#current()}. */
     public Destination in(RequestContext context) {
-        return new Destination(link, repeat, requireNonNull(context), expected);
+        return new Destination(latest, repeat, requireNonNull(context), expected);
     }
 
     /** For exceptions that are answers, such as "no such order". They are not retried, held against the destination, or given to a fallback. */
     public Destination expecting(Predicate<Throwable> expected) {
-        return new Destination(link, repeat, context, requireNonNull(expected));
+        return new Destination(latest, repeat, context, requireNonNull(expected));
     }
 
     /**
@@ -142,12 +150,31 @@ public final class Destination {
 
     /** For those who write a wrapper: a call that has not begun. Its time counts from now. */
     public <T extends @Nullable Object> Call<T> prepare(Repeat repeat, Call.Operation<T> operation) {
-        return new Call<>(link, context == null ? RequestContext.current() : context, repeat, operation);
+        return new Call<>(link(), context(), repeat, operation);
+    }
+
+    /**
+     * For those who write a wrapper: asks only the throttle and the breaker, for a stream, which is neither repeated nor timed.
+     * Release the permit as soon as the destination has answered or failed.
+     */
+    public Decision tryOpen() {
+        return link().admit(context(), CallerListener.Kind.FIRST);
+    }
+
+    private RequestContext context() {
+        return context == null ? RequestContext.current() : context;
+    }
+
+    private Link link() {
+        Link link = requireNonNull(latest.get());
+        return link.rules == link.caller.rules() ? link : requireNonNull(latest.updateAndGet(Link::upToDate));
     }
 
     public Snapshot snapshot() {
+        Link link = link();
         Slots slots = link.slots;
         return new Snapshot(
+                link.name,
                 link.breaker == null ? CircuitBreaker.State.DISABLED : link.breaker.state(),
                 link.budget.balance(link.caller.time.nanos()),
                 slots == null ? OptionalInt.empty() : slots.limit(),

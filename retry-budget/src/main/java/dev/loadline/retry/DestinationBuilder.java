@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.loadline.core.Checks;
 import dev.loadline.core.Durations;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,17 @@ public final class DestinationBuilder {
 
     DestinationBuilder(String name) {
         this.key = "clients." + name;
+    }
+
+    DestinationBuilder(DestinationBuilder from) {
+        key = from.key;
+        hosts = from.hosts;
+        ownBreaker = from.ownBreaker;
+        timeout = from.timeout;
+        attempts = from.attempts;
+        hedgeQuantile = from.hedgeQuantile;
+        breaker = from.breaker;
+        limit = from.limit;
     }
 
     /** The hosts that the HTTP wrappers take for this destination. They share its budget and its breaker. */
@@ -93,6 +105,7 @@ public final class DestinationBuilder {
                 requireNonNullElse(hedgeQuantile, base.hedgeQuantile()),
                 requireNonNullElse(breaker, base.breaker()),
                 ownBreaker,
-                requireNonNullElse(limit, base.limit()));
+                requireNonNullElse(limit, base.limit()),
+                base.throttle());
     }
 }

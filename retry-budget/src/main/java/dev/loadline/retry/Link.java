@@ -9,9 +9,10 @@ import dev.loadline.core.RequestContext;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import org.jspecify.annotations.Nullable;
 
-/** What all calls to one destination share. */
+/** What all calls to one destination share, under one set of rules. */
 final class Link {
     final String name;
+    final Rules rules;
     final Policy policy;
     final Caller caller;
     final Budget budget;
@@ -20,23 +21,43 @@ final class Link {
     final @Nullable Latencies latencies;
     final @Nullable Slots slots;
 
-    Link(String name, Policy policy, Caller caller) {
+    /** Takes over from the earlier link whatever the new rules still call for. */
+    Link(String name, Rules rules, Caller caller, @Nullable Link earlier) {
         this.name = name;
-        this.policy = policy;
+        this.rules = rules;
+        this.policy = rules.of(name);
         this.caller = caller;
-        this.budget = new Budget(caller.time.nanos());
-        this.throttle = new Throttle(caller.time, caller.random);
+        this.budget = earlier != null ? earlier.budget : new Budget(caller.time.nanos());
+        this.throttle = earlier != null ? earlier.throttle : new Throttle(caller.time, caller.random);
+        this.breaker = earlier != null
+                        && earlier.policy.breaker() == policy.breaker()
+                        && earlier.policy.ownBreaker() == policy.ownBreaker()
+                ? earlier.breaker
+                : newBreaker();
+        this.latencies = earlier != null && earlier.policy.hedgeQuantile() == policy.hedgeQuantile()
+                ? earlier.latencies
+                : policy.hedgeQuantile() > 0 ? new Latencies(policy.hedgeQuantile()) : null;
+        this.slots = earlier != null && earlier.policy.limit() == policy.limit()
+                ? earlier.slots
+                : policy.limit() ? new Slots(caller.time) : null;
+    }
+
+    private @Nullable Breaker newBreaker() {
         CircuitBreaker own = policy.ownBreaker();
-        this.breaker = !policy.breaker()
+        return !policy.breaker()
                 ? null
                 : own == null ? Breaker.standard(name, caller.time) : new Breaker(own, false, caller.time);
-        this.latencies = policy.hedgeQuantile() > 0 ? new Latencies(policy.hedgeQuantile()) : null;
-        this.slots = policy.limit() ? new Slots(caller.time) : null;
+    }
+
+    /** This link, or its successor if the rules have changed. */
+    Link upToDate() {
+        Rules now = caller.rules();
+        return now == rules ? this : new Link(name, now, caller, this);
     }
 
     /** A refusal, or the breaker's permit. */
     Decision admit(RequestContext context, CallerListener.Kind kind) {
-        if (kind == CallerListener.Kind.FIRST && throttle.refuses(context.priority())) {
+        if (kind == CallerListener.Kind.FIRST && policy.throttle() && throttle.refuses(context.priority())) {
             return new Rejection(Reason.THROTTLED);
         }
         return breaker == null ? Permit.FREE : breaker.tryAcquire(context);

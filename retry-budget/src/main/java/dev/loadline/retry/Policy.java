@@ -17,6 +17,12 @@ record Policy(
         double hedgeQuantile,
         boolean breaker,
         @Nullable CircuitBreaker ownBreaker,
-        boolean limit) {
-    static final Policy STANDARD = new Policy(TimeUnit.SECONDS.toNanos(30), false, 3, 0, true, null, false);
+        boolean limit,
+        boolean throttle) {
+    static final Policy STANDARD = new Policy(TimeUnit.SECONDS.toNanos(30), false, 3, 0, true, null, false, true);
+
+    /** Only the timeout is left. */
+    Policy passive() {
+        return new Policy(timeoutNanos, capsDeadlines, 1, 0, false, null, false, false);
+    }
 }

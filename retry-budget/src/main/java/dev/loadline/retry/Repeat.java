@@ -1,6 +1,7 @@
 package dev.loadline.retry;
 
 import dev.loadline.core.Checks;
+import dev.loadline.core.Headers;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

@@ -9,7 +9,6 @@ import dev.loadline.core.RequestContext;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GatePermit;
 import dev.loadline.shedding.Replies;
-import dev.loadline.shedding.Reply;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
@@ -31,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class Exchange implements AsyncListener {
     private static final String ATTRIBUTE = Exchange.class.getName();
 
+    private final LoadlineFilter filter;
     private final Gate gate;
     private final GatePermit permit;
     private final HttpServletRequest request;
@@ -40,8 +40,9 @@ final class Exchange implements AsyncListener {
     /** Set if the response's status will not tell how the work ended. */
     private volatile @Nullable Outcome mishap;
 
-    Exchange(Gate gate, GatePermit permit, HttpServletRequest request, HttpServletResponse response) {
-        this.gate = gate;
+    Exchange(LoadlineFilter filter, GatePermit permit, HttpServletRequest request, HttpServletResponse response) {
+        this.filter = filter;
+        this.gate = filter.gate();
         this.permit = permit;
         this.request = request;
         this.response = new GuardedResponse(request, response, permit, gate.replies());
@@ -63,10 +64,14 @@ final class Exchange implements AsyncListener {
         return permit.context();
     }
 
-    @Nullable
-    Reply identify(@Nullable String principal) {
-        Rejection rejection = permit.identify(principal);
-        return rejection == null ? null : gate.replies().to(rejection);
+    /** Charges the authenticated caller. Returns false if the request has been refused. */
+    boolean identify(HttpServletRequest authenticated, HttpServletResponse to) throws IOException, ServletException {
+        Rejection rejection =
+                permit.needsPrincipal() ? permit.identify(ServletInbound.principalOf(authenticated)) : null;
+        if (rejection != null) {
+            filter.refuse(rejection, authenticated, to);
+        }
+        return rejection == null;
     }
 
     void run(FilterChain chain, Executor timeoutWriters) throws IOException, ServletException {

@@ -20,8 +20,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,6 +39,10 @@ import org.slf4j.LoggerFactory;
  */
 final class GuardedResponse extends HttpServletResponseWrapper {
     private static final Logger LOG = LoggerFactory.getLogger(LoadlineFilter.class);
+
+    /** These belong on our answers even if later filters set them. */
+    private static final Pattern POLICY_HEADERS = Pattern.compile(
+            "(?i)access-control-.*|vary|strict-transport-security|content-security-policy|x-frame-options|x-content-type-options");
 
     private final ReentrantLock lock = new ReentrantLock();
     private final HttpServletResponse container;
@@ -59,18 +66,26 @@ final class GuardedResponse extends HttpServletResponseWrapper {
     static void write(Reply reply, HttpServletResponse response) throws IOException {
         byte[] body = reply.body().getBytes(UTF_8);
         response.setStatus(reply.status());
-        reply.headers().forEach(response::setHeader);
+        (response.containsHeader("Access-Control-Allow-Origin") ? reply.exposed() : reply)
+                .headers()
+                .forEach(response::setHeader);
         response.setContentLength(body.length);
         response.getOutputStream().write(body);
     }
 
     /** Headers that earlier filters set, such as those for CORS, belong on our answers too. */
     void rememberHeaders() {
+        earlierHeaders = headers(name -> true);
+    }
+
+    private Map<String, List<String>> headers(Predicate<String> wanted) {
         Collection<String> names = container.getHeaderNames();
-        if (!names.isEmpty()) {
-            earlierHeaders = new HashMap<>();
-            names.forEach(name -> earlierHeaders.put(name, List.copyOf(container.getHeaders(name))));
+        if (names.isEmpty()) {
+            return Map.of();
         }
+        Map<String, List<String>> headers = new HashMap<>();
+        names.stream().filter(wanted).forEach(name -> headers.put(name, List.copyOf(container.getHeaders(name))));
+        return headers;
     }
 
     /** From now on no other thread touches the response. Returns false if Loadline has already answered. */
@@ -132,8 +147,11 @@ final class GuardedResponse extends HttpServletResponseWrapper {
         }
         overruled = true;
         try {
+            Map<String, List<String>> kept = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+            kept.putAll(earlierHeaders);
+            kept.putAll(headers(POLICY_HEADERS.asMatchPredicate()));
             container.reset();
-            earlierHeaders.forEach((name, values) -> {
+            kept.forEach((name, values) -> {
                 for (int i = 0; i < values.size(); i++) {
                     if (i == 0) {
                         container.setHeader(name, values.get(i));
@@ -260,6 +278,11 @@ final class GuardedResponse extends HttpServletResponseWrapper {
     public void setStatus(int status) {
         change(() -> super.setStatus(status));
         markRetry(status);
+    }
+
+    /** Overrides a method that only Servlet 4 has. */
+    public void setStatus(int status, String unusedMessage) {
+        setStatus(status);
     }
 
     @Override

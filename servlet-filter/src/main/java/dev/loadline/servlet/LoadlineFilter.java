@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loadline.core.DaemonThreads;
 import dev.loadline.core.Decision;
-import dev.loadline.core.Priority;
 import dev.loadline.core.Reason;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
+import dev.loadline.core.SettingsFile;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GatePermit;
 import jakarta.servlet.DispatcherType;
@@ -20,6 +20,7 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -39,8 +40,10 @@ public final class LoadlineFilter implements Filter {
     private static final int TIMEOUT_WRITERS = 4;
 
     private final @Nullable Gate given;
+    private final Framework framework;
     private final RequestThreads threads = new RequestThreads();
     private volatile @Nullable Gate gate;
+    private volatile @Nullable SettingsFile watched;
 
     /** Writing a 504 can block, so the gate's timer must not. Its queue holds at most one task per running request. */
     private final ThreadPoolExecutor timeoutWriters = new ThreadPoolExecutor(
@@ -55,10 +58,17 @@ public final class LoadlineFilter implements Filter {
     /** Builds a gate from the filter's init-params, and closes it with the filter. */
     public LoadlineFilter() {
         this.given = null;
+        this.framework = new Framework() {};
     }
 
     /** Uses a gate that the caller owns. */
     public LoadlineFilter(Gate gate) {
+        this(gate, new Framework() {});
+    }
+
+    /** For those who fit the filter into a framework. */
+    public LoadlineFilter(Gate gate, Framework framework) {
+        this.framework = requireNonNull(framework);
         this.given = requireNonNull(gate);
         this.gate = gate;
     }
@@ -73,8 +83,13 @@ public final class LoadlineFilter implements Filter {
             throw new ServletException("This LoadlineFilter was built on a Gate, so its init-params "
                     + settings.keySet() + " would be ignored. Pass them to that gate's builder.");
         }
+        String file = settings.remove(SettingsFile.KEY);
         try {
             gate = given != null ? given : Gate.builder().settings(settings).build();
+            if (file != null) {
+                watched = SettingsFile.watch(Path.of(file.strip()), gate);
+                config.getServletContext().setAttribute(SettingsFile.class.getName(), watched);
+            }
         } catch (IllegalArgumentException e) {
             throw new ServletException(e.getMessage(), e);
         }
@@ -112,21 +127,31 @@ public final class LoadlineFilter implements Filter {
             throws IOException, ServletException {
         Decision decision;
         try {
-            decision = gate().admit(new ServletInbound(request, threads)).await();
+            decision = gate().admit(new ServletInbound(request, threads, framework))
+                    .await();
         } catch (InterruptedException e) {
             // Containers interrupt their threads only to stop them. With the flag set, the write would fail.
             try {
-                GuardedResponse.write(gate().replies().to(new Rejection(Reason.SHUTTING_DOWN)), response);
+                refuse(new Rejection(Reason.SHUTTING_DOWN), request, response);
             } finally {
                 Thread.currentThread().interrupt();
             }
             return;
         }
         if (decision instanceof Rejection rejection) {
-            GuardedResponse.write(gate().replies().to(rejection), response);
+            refuse(rejection, request, response);
         } else {
-            new Exchange(gate(), (GatePermit) decision, request, response).run(chain, timeoutWriters);
+            new Exchange(this, (GatePermit) decision, request, response).run(chain, timeoutWriters);
         }
+    }
+
+    void refuse(Rejection rejection, HttpServletRequest request, HttpServletResponse response)
+            throws IOException, ServletException {
+        framework.aroundRefusal(
+                request,
+                response,
+                (unusedRequest, unusedResponse) ->
+                        GuardedResponse.write(gate().replies().to(rejection), response));
     }
 
     /**
@@ -135,12 +160,15 @@ public final class LoadlineFilter implements Filter {
      */
     public static RequestContext context(ServletRequest request) {
         Exchange exchange = Exchange.of(request);
-        return exchange == null ? RequestContext.of(Priority.NORMAL) : exchange.context();
+        return exchange == null ? RequestContext.NONE : exchange.context();
     }
 
     @Override
     public void destroy() {
         timeoutWriters.shutdown();
+        if (watched != null) {
+            watched.close();
+        }
         if (given == null && gate != null) {
             gate.close();
         }

@@ -1,7 +1,6 @@
 package dev.loadline.servlet;
 
 import dev.loadline.core.RequestContext;
-import dev.loadline.shedding.Reply;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -30,9 +29,7 @@ public final class PrincipalQuotaFilter implements Filter {
         if (exchange == null) {
             throw new ServletException("PrincipalQuotaFilter must come after LoadlineFilter, and on no other paths");
         }
-        Reply refusal = exchange.identify(ServletInbound.principalOf((HttpServletRequest) request));
-        if (refusal != null) {
-            GuardedResponse.write(refusal, (HttpServletResponse) response);
+        if (!exchange.identify((HttpServletRequest) request, (HttpServletResponse) response)) {
             return;
         }
         try (RequestContext.Scope scope = exchange.context().enter()) {

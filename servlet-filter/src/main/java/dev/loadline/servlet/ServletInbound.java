@@ -1,14 +1,16 @@
 package dev.loadline.servlet;
 
 import dev.loadline.backpressure.ThreadUse;
+import dev.loadline.shedding.Handler;
 import dev.loadline.shedding.InboundRequest;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.security.Principal;
 import java.util.Collections;
 import org.jspecify.annotations.Nullable;
 
 /** A servlet request, as the gate reads it. */
-record ServletInbound(HttpServletRequest request, RequestThreads pool) implements InboundRequest {
+record ServletInbound(HttpServletRequest request, RequestThreads pool, Framework framework) implements InboundRequest {
     @Override
     public String method() {
         return request.getMethod();
@@ -24,12 +26,35 @@ record ServletInbound(HttpServletRequest request, RequestThreads pool) implement
 
     @Override
     public @Nullable String header(String name) {
-        return request.getHeader(name) == null ? null : String.join(",", Collections.list(request.getHeaders(name)));
+        return lines(request, name);
+    }
+
+    @Override
+    public @Nullable String forwardingHeader(String name) {
+        return lines(unwrapped(), name);
     }
 
     @Override
     public @Nullable String peerAddress() {
-        return request.getRemoteAddr();
+        return unwrapped().getRemoteAddr();
+    }
+
+    /** An earlier filter may have believed a forwarding header from anyone. Only {@code trust.proxies} decides that. */
+    private HttpServletRequest unwrapped() {
+        HttpServletRequest inner = request;
+        while (inner instanceof HttpServletRequestWrapper wrapper) {
+            inner = (HttpServletRequest) wrapper.getRequest();
+        }
+        return inner;
+    }
+
+    private static @Nullable String lines(HttpServletRequest request, String name) {
+        return request.getHeader(name) == null ? null : String.join(",", Collections.list(request.getHeaders(name)));
+    }
+
+    @Override
+    public @Nullable Handler handler() {
+        return framework.handlerOf(method(), path());
     }
 
     @Override

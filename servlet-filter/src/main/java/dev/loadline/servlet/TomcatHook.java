@@ -2,6 +2,7 @@ package dev.loadline.servlet;
 
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
+import java.util.function.ToIntFunction;
 import org.apache.catalina.Lifecycle;
 import org.apache.catalina.LifecycleEvent;
 import org.apache.catalina.LifecycleListener;
@@ -32,7 +33,7 @@ public final class TomcatHook implements LifecycleListener {
         } else if (event.getType().equals(Lifecycle.AFTER_START_EVENT)) {
             Executor pool = handler.getExecutor();
             original = pool;
-            handler.setExecutor(task -> pool.execute(Workers.timed(task, size(pool))));
+            handler.setExecutor(new Timed(pool));
         } else if (event.getType().equals(Lifecycle.BEFORE_STOP_EVENT) && original != null) {
             // An executor that the connector was given is somebody else's. The connector's own one is now ours to stop.
             if (connectorsOwn && original instanceof ExecutorService own) {
@@ -45,10 +46,44 @@ public final class TomcatHook implements LifecycleListener {
         }
     }
 
-    private static int size(Executor pool) {
-        if (pool instanceof ThreadPoolExecutor own) {
-            return own.getMaximumPoolSize();
+    /** Resizable, because only then does Tomcat go on reporting how many threads there are, and how many are busy. */
+    private record Timed(Executor pool) implements ResizableExecutor {
+        @Override
+        public void execute(Runnable task) {
+            pool.execute(Workers.timed(task, getMaxThreads()));
         }
-        return pool instanceof ResizableExecutor resizable ? resizable.getMaxThreads() : Integer.MAX_VALUE;
+
+        @Override
+        public int getMaxThreads() {
+            return figure(ThreadPoolExecutor::getMaximumPoolSize, ResizableExecutor::getMaxThreads, Integer.MAX_VALUE);
+        }
+
+        @Override
+        public int getPoolSize() {
+            return figure(ThreadPoolExecutor::getPoolSize, ResizableExecutor::getPoolSize, -1);
+        }
+
+        @Override
+        public int getActiveCount() {
+            return figure(ThreadPoolExecutor::getActiveCount, ResizableExecutor::getActiveCount, -1);
+        }
+
+        @Override
+        public boolean resizePool(int coreSize, int mostSize) {
+            return false;
+        }
+
+        @Override
+        public boolean resizeQueue(int capacity) {
+            return false;
+        }
+
+        private int figure(
+                ToIntFunction<ThreadPoolExecutor> ofOwn, ToIntFunction<ResizableExecutor> ofShared, int unknown) {
+            if (pool instanceof ThreadPoolExecutor own) {
+                return ofOwn.applyAsInt(own);
+            }
+            return pool instanceof ResizableExecutor resizable ? ofShared.applyAsInt(resizable) : unknown;
+        }
     }
 }

@@ -5,9 +5,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** A count that never passes its bound. Nobody waits for it. */
 final class Cap {
     private final int bound;
-    private final AtomicInteger count = new AtomicInteger();
+    private final AtomicInteger count;
 
-    Cap(int bound) {
+    /** Caps with different bounds may share a count. */
+    Cap(int bound, AtomicInteger count) {
+        this.count = count;
         this.bound = bound;
     }
 
@@ -17,9 +19,5 @@ final class Cap {
 
     void leave() {
         count.decrementAndGet();
-    }
-
-    int count() {
-        return count.get();
     }
 }

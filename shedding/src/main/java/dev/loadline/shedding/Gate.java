@@ -1,26 +1,21 @@
 package dev.loadline.shedding;
 
-import dev.loadline.backpressure.HiddenQueue;
-import dev.loadline.backpressure.WaitQueue;
 import dev.loadline.core.Admission;
-import dev.loadline.core.Checks;
 import dev.loadline.core.Deadline;
 import dev.loadline.core.Decision;
-import dev.loadline.core.Faults;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Priority;
 import dev.loadline.core.RejectedException;
 import dev.loadline.core.Rejection;
+import dev.loadline.core.Reloadable;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.RetryMark;
 import dev.loadline.core.Ticket;
-import dev.loadline.core.Time;
-import dev.loadline.limiter.Limit;
-import dev.loadline.limiter.Limiter;
-import dev.loadline.limiter.QuotaTable;
 import java.util.List;
-import java.util.OptionalInt;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Report report = gate.call(Priority.LOW, () -> buildReport());
  * }</pre>
  */
-public final class Gate implements AutoCloseable {
+public final class Gate implements Reloadable, AutoCloseable {
     /** Enough for every prober that there is. Probes beyond it are treated as ordinary requests. */
     private static final int PROBES_AT_ONCE = 16;
 
@@ -42,54 +37,11 @@ public final class Gate implements AutoCloseable {
     private record Held(
             Gate gate, GatePermit permit, @Nullable Held outer) {}
 
-    private final Mode mode;
-    private final Intake intake;
-    private final Stages stages;
-    private final Replies replies;
-    private final Cap probes = new Cap(PROBES_AT_ONCE);
-    private volatile OptionalInt estimatedLimit = OptionalInt.empty();
+    private final Assembly assembly;
+    private final Cap probes = new Cap(PROBES_AT_ONCE, new AtomicInteger());
 
     Gate(GateBuilder settings) {
-        Time time = settings.time;
-        List<Route> routes =
-                settings.routes.values().stream().map(RouteBuilder::build).toList();
-        Quotas quotas = new Quotas(
-                settings.perKeyQuota, settings.totalQuota, routes, new QuotaTable(settings.maxQuotaKeys, time));
-        Checks.require(
-                !quotas.countsByKey() || settings.quotaKey != QuotaKey.ADDRESS || settings.proxies != null,
-                "a quota by address needs trust.proxies to be set, because behind a proxy every address looks alike:"
-                        + " list the proxies, or set trust.proxies=none, or choose another quota.key");
-        Tally tally = new Tally();
-        GateLog log = new GateLog(this::snapshot, time);
-        Listeners listeners = new Listeners();
-        settings.listeners.forEach(listeners::add);
-        Limiter limiter =
-                new Limiter(settings.newLimit(limit -> time.schedule(0, () -> onEstimate(limit))), time, change -> {
-                    log.onLimitChanged(change);
-                    listeners.onLimitChanged(change);
-                });
-        RetryAfter retryAfter = new RetryAfter(tally, time, settings.random);
-        this.mode = settings.mode;
-        this.intake = new Intake(
-                settings,
-                routes,
-                quotas.countsByKey() || settings.quotaKey != QuotaKey.ADDRESS ? settings.quotaKey : null,
-                tally);
-        this.replies = new Replies(settings.rejectStatus, settings.rejectionWriter, retryAfter);
-        this.stages = new Stages(
-                time,
-                List.copyOf(settings.guards),
-                new Faults(Gate.class, "A guard"),
-                quotas,
-                new Cap(settings.maxOpenStreams),
-                limiter,
-                new WaitQueue(limiter, settings.queueSize, settings.queueMaxWait, time),
-                new HiddenQueue(limiter, time),
-                intake,
-                retryAfter,
-                tally,
-                log,
-                listeners);
+        this.assembly = new Assembly(settings);
     }
 
     public static GateBuilder builder() {
@@ -102,12 +54,15 @@ public final class Gate implements AutoCloseable {
      * @return a {@link GatePermit}, a {@link Rejection}, or a {@link Ticket} for one of those
      */
     public Admission admit(InboundRequest request) {
-        if (mode == Mode.OFF) {
-            return new Bypass(RequestContext.of(Priority.NORMAL), null, stages.time());
+        Stages stages = assembly.stages();
+        if (stages.mode() == Mode.OFF) {
+            return new Bypass(RequestContext.NONE, null, stages.time());
         }
+        Intake intake = stages.intake();
         Routes.Match match = intake.match(request);
-        Route route = intake.route(match);
-        boolean probe = !route.exempt() && Intake.isProbe(request, match) && probes.tryEnter();
+        Handler handler = request.handler();
+        Route route = intake.route(match, handler);
+        boolean probe = !route.exempt() && Intake.isProbe(request, match, handler) && probes.tryEnter();
         if (probe || route.exempt()) {
             return new Bypass(
                     RequestContext.of(route.priority()).withRoute(route.name()).withRetryMark(new RetryMark()),
@@ -118,24 +73,30 @@ public final class Gate implements AutoCloseable {
         Deadline own = intake.ownDeadline(route, queuedNanos);
         RequestContext context = intake.classify(request, route, queuedNanos);
         Passage passage = new Passage(stages, context, own, intake.awaitsPrincipal(context));
-        return enforce(context, passage.begin(request, Intake.kind(request, context), route.stream(), queuedNanos));
+        return enforce(
+                stages,
+                context,
+                passage.begin(request, Intake.kind(request, context, handler), route.stream(), queuedNanos));
     }
 
     /** Admits any piece of work, as {@link #admit(InboundRequest)} does. Give unlike kinds of work unlike routes. */
     public Admission admit(RequestContext work) {
-        if (mode == Mode.OFF) {
+        Stages stages = assembly.stages();
+        if (stages.mode() == Mode.OFF) {
             return new Bypass(work, null, stages.time());
         }
+        Intake intake = stages.intake();
         Deadline own = intake.ownDeadline(Route.DEFAULT, 0);
         RequestContext context = intake.bound(work);
         return enforce(
+                stages,
                 context,
                 new Passage(stages, context, own, false)
                         .begin(null, work.route().hashCode(), false, -1));
     }
 
-    private Admission enforce(RequestContext context, Admission admission) {
-        return mode == Mode.OBSERVE ? new Shadow(context, admission, stages) : admission;
+    private static Admission enforce(Stages stages, RequestContext context, Admission admission) {
+        return stages.mode() == Mode.OBSERVE ? new Shadow(context, admission, stages) : admission;
     }
 
     /** See {@link #call(RequestContext, Work)}. */
@@ -198,42 +159,50 @@ public final class Gate implements AutoCloseable {
 
     /** What a transport sends in the handler's place. */
     public Replies replies() {
-        return replies;
+        return assembly.stages().replies();
     }
 
     public GateSnapshot snapshot() {
-        int limit = stages.limiter().limit();
-        return new GateSnapshot(
-                mode,
-                limit == Limit.NONE ? OptionalInt.empty() : OptionalInt.of(limit),
-                estimatedLimit,
-                stages.limiter().inFlight(),
-                stages.queue().waiting(),
-                stages.streams().count(),
-                stages.quotas().keys(),
-                stages.tally().completed(),
-                stages.tally().rejected(),
-                stages.tally().ignoredHeaders());
+        return assembly.snapshot();
+    }
+
+    public Mode mode() {
+        return assembly.stages().mode();
+    }
+
+    /** For a framework that checks the routes against its handlers. */
+    public List<RoutePath> routes() {
+        return assembly.stages().intake().paths();
+    }
+
+    /**
+     * Changes the present settings, all at once: {@code gate.update(settings -> settings.mode(Mode.OFF))}. What the limit has
+     * learned, what tenants have spent and who is waiting all stay.
+     *
+     * @throws IllegalArgumentException if the result would be bad. Nothing has changed then.
+     */
+    public void update(Consumer<GateBuilder> change) {
+        assembly.update(change);
+    }
+
+    @Override
+    public Runnable prepare(Map<String, String> settings) {
+        return assembly.prepare(settings);
     }
 
     public void addListener(GateListener listener) {
-        stages.listeners().add(listener);
+        assembly.stages().listeners().add(listener);
     }
 
     public void removeListener(GateListener listener) {
-        stages.listeners().remove(listener);
+        assembly.stages().listeners().remove(listener);
     }
 
     /** Refuses whoever waits or would need a slot from now on. Admitted work goes on. */
     @Override
     public void close() {
-        stages.log().close();
-        stages.queue().close();
-    }
-
-    private void onEstimate(int limit) {
-        estimatedLimit = OptionalInt.of(limit);
-        stages.log().onEstimate(limit, stages.limiter().inFlight());
+        assembly.stages().log().close();
+        assembly.stages().queue().close();
     }
 
     /** Like {@link Callable}, but it keeps the type of what it throws. */

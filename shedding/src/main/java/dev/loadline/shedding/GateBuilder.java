@@ -8,6 +8,7 @@ import dev.loadline.core.Guard;
 import dev.loadline.core.Rate;
 import dev.loadline.core.Settings;
 import dev.loadline.core.Time;
+import dev.loadline.limiter.Experience;
 import dev.loadline.limiter.Limit;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
@@ -72,12 +74,55 @@ public final class GateBuilder {
     Time time = Time.system();
     DoubleSupplier random = () -> ThreadLocalRandom.current().nextDouble();
 
-    private @Nullable Integer minLimit;
-    private @Nullable Integer maxLimit;
-    private @Nullable Integer fixedLimit;
+    @Nullable
+    Integer minLimit;
+
+    @Nullable
+    Integer maxLimit;
+
+    @Nullable
+    Integer fixedLimit;
+
     private @Nullable Supplier<Limit> algorithm;
 
+    /** What the algorithm gave to the gate that owns this copy, so that it is kept through changes. */
+    private @Nullable Limit ownLimit;
+
     GateBuilder() {}
+
+    /** Copies all but the listeners, which a gate keeps for good. */
+    GateBuilder(GateBuilder from) {
+        mode = from.mode;
+        queueSize = from.queueSize;
+        queueMaxWait = from.queueMaxWait;
+        defaultDeadline = from.defaultDeadline;
+        maxDeadline = from.maxDeadline;
+        maxOpenStreams = from.maxOpenStreams;
+        quotaKey = from.quotaKey;
+        perKeyQuota = from.perKeyQuota;
+        totalQuota = from.totalQuota;
+        maxQuotaKeys = from.maxQuotaKeys;
+        proxies = from.proxies;
+        forwardingHeader = from.forwardingHeader;
+        callers = from.callers;
+        rejectStatus = from.rejectStatus;
+        classifier = from.classifier;
+        rejectionWriter = from.rejectionWriter;
+        time = from.time;
+        random = from.random;
+        minLimit = from.minLimit;
+        maxLimit = from.maxLimit;
+        fixedLimit = from.fixedLimit;
+        algorithm = from.algorithm;
+        ownLimit = from.ownLimit;
+        guards.addAll(from.guards);
+        from.routes.forEach((name, route) -> routes.put(name, new RouteBuilder(route)));
+    }
+
+    /** Every key that {@link #settings(Map)} knows. {@code NAME} stands for any name. */
+    public static Set<String> keys() {
+        return GateKeys.of(new GateBuilder()).keys();
+    }
 
     /** Applies text settings. An unknown key or a bad value is an error that names the nearest valid spelling. */
     public GateBuilder settings(Map<String, String> settings) {
@@ -117,6 +162,7 @@ public final class GateBuilder {
     /** Replaces the adaptive limit with one of your own. Each gate that is built gets its own from the supplier. */
     public GateBuilder limitAlgorithm(Supplier<Limit> algorithm) {
         this.algorithm = requireNonNull(algorithm);
+        this.ownLimit = null;
         return this;
     }
 
@@ -232,27 +278,29 @@ public final class GateBuilder {
         return new Gate(this);
     }
 
-    /** In observe mode no experiment is possible, so the adaptive limit gives way to one that only estimates. */
-    Limit newLimit(IntConsumer estimates) {
+    /** Checks the limit's settings. In observe mode no experiment is possible, so the adaptive limit gives way to an estimate. */
+    Supplier<Limit> limit(Experience experience, IntConsumer estimates) {
         boolean bounded = minLimit != null || maxLimit != null;
-        if (algorithm != null) {
-            Checks.require(
-                    !bounded && fixedLimit == null,
-                    "a limit algorithm of your own excludes limit.min, limit.max and limit.fixed");
-            return algorithm.get();
-        }
-        if (fixedLimit != null) {
-            Checks.require(
-                    !bounded,
-                    "limit.fixed=" + fixedLimit + " excludes limit.min and limit.max, which bound the adaptive limit");
-            return Limit.fixed(fixedLimit);
-        }
+        Checks.require(
+                algorithm == null || (!bounded && fixedLimit == null),
+                "a limit algorithm of your own excludes limit.min, limit.max and limit.fixed");
+        Checks.require(
+                fixedLimit == null || !bounded,
+                "limit.fixed=" + fixedLimit + " excludes limit.min and limit.max, which bound the adaptive limit");
         int min = requireNonNullElse(minLimit, 1);
         int max = requireNonNullElse(maxLimit, Limit.NONE);
         Checks.require(min <= max, "limit.min=" + min + " must not be above limit.max=" + max);
+        if (algorithm != null && ownLimit == null) {
+            ownLimit = algorithm.get();
+        }
+        Limit given =
+                mode == Mode.OFF ? Limit.fixed(Limit.NONE) : fixedLimit != null ? Limit.fixed(fixedLimit) : ownLimit;
+        if (given != null) {
+            return () -> given;
+        }
         return mode == Mode.OBSERVE
-                ? Limit.estimating(min, max, estimates)
-                : Limit.adaptive(min, max, time::processorNanos);
+                ? () -> experience.estimating(min, max, estimates)
+                : () -> experience.adaptive(min, max);
     }
 
     private static List<AddressRange> ranges(String setting, String... ranges) {

@@ -2,6 +2,7 @@ package dev.loadline.shedding;
 
 import dev.loadline.core.Priority;
 import dev.loadline.core.Settings;
+import dev.loadline.core.SettingsFile;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -17,37 +18,66 @@ final class GateKeys {
         return new Settings()
                 .ignoring("client", "clients")
                 .key("mode", value -> gate.mode(Settings.constant(Mode.class, value)))
-                .key("limit.min", unless("adaptive|none", Settings::integer, gate::minLimit))
-                .key("limit.max", unless("adaptive|none", Settings::integer, gate::maxLimit))
-                .key("limit.fixed", unless("adaptive|none", Settings::integer, gate::fixedLimit))
-                .key("queue.size", unless("adaptive", Settings::integer, gate::queueSize))
-                .key("queue.max-wait", unless("adaptive", Settings::duration, gate::queueMaxWait))
-                .key("deadline.default", unless("none", Settings::duration, gate::defaultDeadline))
-                .key("deadline.max", unless("none", Settings::duration, gate::maxDeadline))
+                .key(
+                        "limit.min",
+                        unless("adaptive|none", Settings::integer, gate::minLimit, () -> gate.minLimit = null))
+                .key(
+                        "limit.max",
+                        unless("adaptive|none", Settings::integer, gate::maxLimit, () -> gate.maxLimit = null))
+                .key(
+                        "limit.fixed",
+                        unless("adaptive|none", Settings::integer, gate::fixedLimit, () -> gate.fixedLimit = null))
+                .key("queue.size", unless("adaptive", Settings::integer, gate::queueSize, () -> gate.queueSize = null))
+                .key(
+                        "queue.max-wait",
+                        unless("adaptive", Settings::duration, gate::queueMaxWait, () -> gate.queueMaxWait = null))
+                .key(
+                        "deadline.default",
+                        unless("none", Settings::duration, gate::defaultDeadline, () -> gate.defaultDeadline = null))
+                .key(
+                        "deadline.max",
+                        unless("none", Settings::duration, gate::maxDeadline, () -> gate.maxDeadline = null))
                 .namedKey("routes.NAME.path", route(gate, Settings::list, RouteBuilder::path))
                 .namedKey("routes.NAME.methods", route(gate, Settings::list, RouteBuilder::methods))
                 .namedKey(
                         "routes.NAME.priority",
                         route(gate, value -> Settings.constant(Priority.class, value), RouteBuilder::priority))
-                .namedKey("routes.NAME.timeout", route(gate, Settings::duration, RouteBuilder::timeout))
-                .namedKey("routes.NAME.quota", route(gate, Settings::rate, RouteBuilder::quota))
+                .namedKey(
+                        "routes.NAME.timeout",
+                        (name, value) -> gate.route(
+                                name,
+                                route -> unless("none", Settings::duration, route::timeout, () -> route.timeout = null)
+                                        .accept(value)))
+                .namedKey(
+                        "routes.NAME.quota",
+                        (name, value) -> gate.route(
+                                name,
+                                route -> unless("none", Settings::rate, route::quota, () -> route.quota = null)
+                                        .accept(value)))
                 .namedKey("routes.NAME.exempt", route(gate, Settings::bool, RouteBuilder::exempt))
                 .namedKey("routes.NAME.stream", route(gate, Settings::bool, RouteBuilder::stream))
                 .key("streams.max-open", value -> gate.maxOpenStreams(Settings.integer(value)))
                 .key("quota.key", value -> gate.quotaKey(quotaKey(value)))
-                .key("quota.per-key", unless("none", Settings::rate, gate::perKeyQuota))
-                .key("quota.total", unless("none", Settings::rate, gate::totalQuota))
+                .key("quota.per-key", unless("none", Settings::rate, gate::perKeyQuota, () -> gate.perKeyQuota = null))
+                .key("quota.total", unless("none", Settings::rate, gate::totalQuota, () -> gate.totalQuota = null))
                 .key("quota.max-keys", value -> gate.maxQuotaKeys(Settings.integer(value)))
                 .key("trust.proxies", value -> gate.trustProxies(Settings.listOrNone(value)))
                 .key("trust.header", gate::trustHeader)
                 .key("trust.callers", value -> gate.trustCallers(Settings.listOrNone(value)))
-                .key("reject.status", value -> gate.rejectStatus(Settings.integer(value)));
+                .key("reject.status", value -> gate.rejectStatus(Settings.integer(value)))
+                .key(SettingsFile.KEY, value -> {
+                    throw new IllegalArgumentException(
+                            "only the servlet filter's init-params and Spring's properties can name a file to watch; in code, call SettingsFile.watch");
+                });
     }
 
-    /** Lets the default be spelled out. */
-    private static <T> Consumer<String> unless(String standard, Function<String, T> parser, Consumer<T> setter) {
+    /** Lets the default be spelled out, which also undoes an earlier value. */
+    private static <T> Consumer<String> unless(
+            String standard, Function<String, T> parser, Consumer<T> setter, Runnable reset) {
         return value -> {
-            if (!value.matches("(?i)" + standard)) {
+            if (value.matches("(?i)" + standard)) {
+                reset.run();
+            } else {
                 setter.accept(parser.apply(value));
             }
         };

@@ -18,4 +18,7 @@ public interface GateListener {
     default void onCompleted(RequestContext request, Outcome outcome) {}
 
     default void onLimitChanged(LimitChange change) {}
+
+    /** New settings are in force. */
+    default void onSettingsChanged(Mode mode) {}
 }

@@ -1,5 +1,6 @@
 package dev.loadline.shedding;
 
+import dev.loadline.core.Labels;
 import dev.loadline.core.Reason;
 import dev.loadline.core.Time;
 import dev.loadline.limiter.Limit;
@@ -55,6 +56,10 @@ final class GateLog {
         } else {
             LOG.debug("{}", change);
         }
+    }
+
+    void onSettingsChanged(Mode mode) {
+        LOG.info("New settings are in force, with mode={}", Labels.of(mode));
     }
 
     void onEstimate(int limit, int inFlight) {

@@ -19,8 +19,12 @@ public interface GatePermit extends Permit {
         return true;
     }
 
-    /**
-     * Charges the quotas that count by principal, once authentication is done. Only the first call counts.
+    /** Whether {@link #identify} has anything to do. Finding the principal can cost a session's look-up. */
+    default boolean needsPrincipal() {
+        return false;
+    }
+
+    /** Charges the quotas that count by principal, once authentication is done. Only the first call counts.
      *
      * @param principal null for an anonymous caller; they all share one bucket
      * @return null to go on. After a rejection the permit is already released.

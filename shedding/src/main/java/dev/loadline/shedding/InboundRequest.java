@@ -1,6 +1,7 @@
 package dev.loadline.shedding;
 
 import dev.loadline.backpressure.ThreadUse;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A transport's request, as the gate reads it. It is read only during {@link Gate#admit(InboundRequest)}. */
@@ -13,6 +14,21 @@ public interface InboundRequest {
     /** All lines of the header, joined by commas. The name is matched in any letter case. */
     @Nullable
     String header(String name);
+
+    /** Like {@link #header}, but as it came on the connection, though a framework may since have taken it away. */
+    default @Nullable String forwardingHeader(String name) {
+        return header(name);
+    }
+
+    /** Null if no framework knows what will serve the request. */
+    default @Nullable Handler handler() {
+        return null;
+    }
+
+    /** The time left of a deadline that the transport itself enforces. It holds whoever set it. */
+    default @Nullable Duration timeout() {
+        return null;
+    }
 
     /** The IP address at the other end of the connection, as text. */
     @Nullable

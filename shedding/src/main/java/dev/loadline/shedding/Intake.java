@@ -25,6 +25,7 @@ final class Intake {
             "/actuator/health/readiness");
 
     private final Routes routes;
+    private final List<RoutePath> paths;
     private final Trust trust;
     private final Claims claims;
     private final @Nullable QuotaKey key;
@@ -36,6 +37,10 @@ final class Intake {
 
     Intake(GateBuilder settings, List<Route> routes, @Nullable QuotaKey key, Tally tally) {
         this.routes = new Routes(routes);
+        this.paths = routes.stream()
+                .flatMap(route -> route.paths().stream()
+                        .map(path -> new RoutePath(route.name(), path.segments(), route.methods())))
+                .toList();
         this.trust =
                 new Trust(requireNonNullElse(settings.proxies, List.of()), settings.forwardingHeader, settings.callers);
         this.claims = new Claims(trust, tally);
@@ -47,8 +52,8 @@ final class Intake {
     }
 
     /** A disguised path still owes its route's quota, but gains nothing from the route. */
-    Route route(Routes.Match match) {
-        Route route = match.route();
+    Route route(Routes.Match match, @Nullable Handler handler) {
+        Route route = handler == null ? match.route() : match.route().servedBy(handler, match.broad());
         if (!match.disguised()) {
             return route;
         }
@@ -61,14 +66,21 @@ final class Intake {
         return routes.match(request.method(), request.path());
     }
 
-    static boolean isProbe(InboundRequest request, Routes.Match match) {
-        return !match.literal()
-                && PROBES.contains(request.path())
-                && (request.method().equals("GET") || request.method().equals("HEAD"));
+    List<RoutePath> paths() {
+        return paths;
+    }
+
+    static boolean isProbe(InboundRequest request, Routes.Match match, @Nullable Handler handler) {
+        if (match.literal()) {
+            return false;
+        }
+        return (handler != null && handler.kind() == Handler.Kind.PROBE)
+                || (PROBES.contains(request.path())
+                        && (request.method().equals("GET") || request.method().equals("HEAD")));
     }
 
     RequestContext classify(InboundRequest request, Route route, long queuedNanos) {
-        Duration timeout = Claims.shorter(claims.timeout(request), timeout(route));
+        Duration timeout = Claims.shorter(Claims.shorter(claims.timeout(request), request.timeout()), timeout(route));
         RequestContext proposed = new RequestContext(
                 route.name(),
                 claims.priority(request, route.priority()),
@@ -121,12 +133,14 @@ final class Intake {
     }
 
     /**
-     * A number shared by requests that probably do the same work: those with the same route, method and first two words
-     * of the path. A segment with a digit is taken for an identifier or a version, and skipped.
+     * A number shared by requests that probably do the same work: those with the same route, method and handler, or else first two words of the path. A segment with a digit is taken for an identifier or a version, and skipped.
      */
-    static int kind(InboundRequest request, RequestContext context) {
-        String path = request.path();
+    static int kind(InboundRequest request, RequestContext context, @Nullable Handler handler) {
         int kind = 31 * context.route().hashCode() + request.method().hashCode();
+        if (handler != null) {
+            return 31 * kind + handler.name().hashCode();
+        }
+        String path = request.path();
         int words = 0;
         int word = 0;
         boolean identifier = false;

@@ -48,6 +48,11 @@ final class Listeners implements GateListener {
         tell(listener -> listener.onLimitChanged(change));
     }
 
+    @Override
+    public void onSettingsChanged(Mode mode) {
+        tell(listener -> listener.onSettingsChanged(mode));
+    }
+
     private void tell(Consumer<GateListener> event) {
         for (GateListener listener : all) {
             try {

@@ -227,6 +227,11 @@ final class Passage implements GatePermit, Applicant {
     }
 
     @Override
+    public boolean needsPrincipal() {
+        return awaitsPrincipal;
+    }
+
+    @Override
     public @Nullable Rejection identify(@Nullable String principal) {
         if (!awaitsPrincipal || state == EMPTY) {
             return null;

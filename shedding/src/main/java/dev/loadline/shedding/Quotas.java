@@ -44,6 +44,11 @@ final class Quotas {
         }
     }
 
+    List<Quota> all() {
+        return Stream.concat(general.stream(), byRoute.values().stream().map(quotas -> quotas.get(0)))
+                .toList();
+    }
+
     boolean countsByKey() {
         return !byRoute.isEmpty() || general.stream().anyMatch(Quota::perKey);
     }
@@ -75,10 +80,6 @@ final class Quotas {
                     + " by principal applied to it. Add PrincipalQuotaFilter after the filters that authenticate, or"
                     + " call identify on the Netty exchange or the permit.");
         }
-    }
-
-    long keys() {
-        return table.size();
     }
 
     private static String key(RequestContext request) {

@@ -27,6 +27,11 @@ public record Reply(int status, Map<String, String> headers, String body) {
         return new Reply(status, changed, body);
     }
 
+    /** For a response that allows another origin: lets that origin's scripts read why it was refused, and when to come back. */
+    public Reply exposed() {
+        return withHeader("Access-Control-Expose-Headers", String.join(", ", headers.keySet()));
+    }
+
     public Reply withBody(String contentType, String body) {
         return new Reply(status, headers, body).withHeader("Content-Type", contentType);
     }

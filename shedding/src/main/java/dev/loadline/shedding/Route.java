@@ -1,5 +1,7 @@
 package dev.loadline.shedding;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.loadline.core.Priority;
 import dev.loadline.core.Rate;
 import dev.loadline.core.RequestContext;
@@ -13,16 +15,37 @@ record Route(
         String name,
         List<PathPattern> paths,
         Set<String> methods,
-        Priority priority,
+        @Nullable Priority givenPriority,
         @Nullable Duration timeout,
         @Nullable Rate quota,
         boolean exempt,
         boolean stream) {
     static final Route DEFAULT =
-            new Route(RequestContext.DEFAULT_ROUTE, List.of(), Set.of(), Priority.NORMAL, null, null, false, false);
+            new Route(RequestContext.DEFAULT_ROUTE, List.of(), Set.of(), null, null, null, false, false);
 
     /** HEAD goes with GET, since servers run the same handler for both. */
     boolean accepts(String method) {
         return methods.isEmpty() || methods.contains(method) || (method.equals("HEAD") && methods.contains("GET"));
+    }
+
+    Priority priority() {
+        return requireNonNullElse(givenPriority, Priority.NORMAL);
+    }
+
+    /** Fills in what the handler says. Its word comes first where the route is {@code broad}. */
+    Route servedBy(Handler handler, boolean broad) {
+        return new Route(
+                paths.isEmpty() ? handler.name() : name,
+                paths,
+                methods,
+                broad ? first(handler.priority(), givenPriority) : first(givenPriority, handler.priority()),
+                broad ? first(handler.timeout(), timeout) : first(timeout, handler.timeout()),
+                quota,
+                exempt,
+                stream || handler.kind() == Handler.Kind.STREAM);
+    }
+
+    private static <T> @Nullable T first(@Nullable T preferred, @Nullable T other) {
+        return preferred != null ? preferred : other;
     }
 }

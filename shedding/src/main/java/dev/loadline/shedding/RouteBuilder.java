@@ -21,9 +21,14 @@ public final class RouteBuilder {
     private final String name;
     private List<PathPattern> paths = List.of();
     private Set<String> methods = Set.of();
-    private Priority priority = Priority.NORMAL;
-    private @Nullable Duration timeout;
-    private @Nullable Rate quota;
+    private @Nullable Priority priority;
+
+    @Nullable
+    Duration timeout;
+
+    @Nullable
+    Rate quota;
+
     private boolean exempt;
     private boolean stream;
 
@@ -32,6 +37,17 @@ public final class RouteBuilder {
         Checks.require(
                 !name.equals(RequestContext.DEFAULT_ROUTE),
                 "the route name '" + name + "' is kept for requests that match no route");
+    }
+
+    RouteBuilder(RouteBuilder from) {
+        name = from.name;
+        paths = from.paths;
+        methods = from.methods;
+        priority = from.priority;
+        timeout = from.timeout;
+        quota = from.quota;
+        exempt = from.exempt;
+        stream = from.stream;
     }
 
     /** In a pattern, {@code *} is one segment and {@code **} any number. The most specific pattern wins. */

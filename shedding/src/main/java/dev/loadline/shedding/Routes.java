@@ -20,10 +20,11 @@ final class Routes {
 
     /**
      * @param literal the route names exactly this path, with no wildcard
+     * @param broad it matched by {@code **}
      * @param disguised the path had {@code .} or {@code ..} segments, so the application may read it otherwise
      */
-    record Match(Route route, boolean literal, boolean disguised) {
-        static final Match NONE = new Match(Route.DEFAULT, false, false);
+    record Match(Route route, boolean literal, boolean broad, boolean disguised) {
+        static final Match NONE = new Match(Route.DEFAULT, false, false, false);
     }
 
     private record Entry(Route route, PathPattern pattern, boolean literal, int order) {}
@@ -96,7 +97,10 @@ final class Routes {
                 }
             }
         }
-        return best == null ? Match.NONE : new Match(best.route(), best.literal(), disguised);
+        return best == null
+                ? Match.NONE
+                : new Match(
+                        best.route(), best.literal(), best.pattern().segments().contains(PathPattern.ANY), disguised);
     }
 
     private List<Node> follow(List<String> segments) {

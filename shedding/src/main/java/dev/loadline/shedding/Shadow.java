@@ -1,6 +1,7 @@
 package dev.loadline.shedding;
 
 import dev.loadline.core.Admission;
+import dev.loadline.core.Deadline;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
@@ -28,7 +29,8 @@ final class Shadow implements GatePermit {
 
     Shadow(RequestContext context, Admission admission, Stages stages) {
         this.stages = stages;
-        this.context = context;
+        // With the deadline, the handler's statements and outbound calls would be cut short.
+        this.context = context.withDeadline(Deadline.none());
         this.time = stages.time();
         this.startNanos = time.nanos();
         if (admission instanceof GatePermit permit) {
@@ -62,6 +64,11 @@ final class Shadow implements GatePermit {
     public boolean becomeStream() {
         replay(GatePermit::becomeStream);
         return true;
+    }
+
+    @Override
+    public boolean needsPrincipal() {
+        return stages.intake().awaitsPrincipal(context);
     }
 
     @Override

@@ -11,8 +11,9 @@ import dev.loadline.limiter.Limiter;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** What all requests through one gate share. {@link Passage} takes each request through them. */
+/** What all requests through one gate share, under one set of settings. {@link Passage} takes each request through them. */
 record Stages(
+        Mode mode,
         Time time,
         List<Guard> guards,
         Faults guardFaults,
@@ -22,6 +23,7 @@ record Stages(
         WaitQueue queue,
         HiddenQueue hiddenQueue,
         Intake intake,
+        Replies replies,
         RetryAfter retryAfter,
         Tally tally,
         GateLog log,

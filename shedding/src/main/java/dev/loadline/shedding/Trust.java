@@ -35,9 +35,10 @@ record Trust(List<AddressRange> proxies, String header, List<AddressRange> calle
         if (address == null) {
             return null;
         }
-        String trail = request.header(header);
+        String trail = request.forwardingHeader(header);
         if (trail == null) {
-            return new Client(address, FORWARDING_HEADERS.stream().allMatch(name -> request.header(name) == null));
+            return new Client(
+                    address, FORWARDING_HEADERS.stream().allMatch(name -> request.forwardingHeader(name) == null));
         }
         Hops hops = new Hops(header, trail);
         while (isIn(proxies, address) && hops.hasNext()) {

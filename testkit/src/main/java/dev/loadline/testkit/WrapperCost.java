@@ -7,6 +7,7 @@ import java.net.URI;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -38,22 +39,7 @@ public final class WrapperCost {
                         Map.of(),
                         "",
                         cancel -> {});
-                double[][] micros = new double[3][TURNS];
-                for (int turn = -WARM_TURNS; turn < TURNS; turn++) {
-                    int at = Math.max(0, turn);
-                    micros[0][at] = microsEach(bare, request);
-                    micros[1][at] = microsEach(wrapped, request);
-                    micros[2][at] = micros[1][at] / micros[0][at];
-                }
-                Stream.of(micros).forEach(Arrays::sort);
-                System.out.printf(
-                        Locale.ROOT,
-                        "| %s | %d B | %.0f us bare | %.0f us wrapped | %.2fx |%n",
-                        name,
-                        size,
-                        micros[0][TURNS / 2],
-                        micros[1][TURNS / 2],
-                        micros[2][TURNS / 2]);
+                compare(name, size + " B", () -> bare.send(request), () -> wrapped.send(request));
             }
         } finally {
             bare.close();
@@ -62,11 +48,31 @@ public final class WrapperCost {
         }
     }
 
-    private static double microsEach(ClientContract.Client client, ClientContract.Request request) throws Exception {
+    /** Prints a table row for two ways to do the same thing. */
+    public static void compare(String name, String input, Callable<?> bare, Callable<?> wrapped) throws Exception {
+        double[][] micros = new double[3][TURNS];
+        for (int turn = -WARM_TURNS; turn < TURNS; turn++) {
+            int at = Math.max(0, turn);
+            micros[0][at] = microsEach(bare);
+            micros[1][at] = microsEach(wrapped);
+            micros[2][at] = micros[1][at] / micros[0][at];
+        }
+        Stream.of(micros).forEach(Arrays::sort);
+        System.out.printf(
+                Locale.ROOT,
+                "| %s | %s | %.0f us bare | %.0f us wrapped | %.2fx |%n",
+                name,
+                input,
+                micros[0][TURNS / 2],
+                micros[1][TURNS / 2],
+                micros[2][TURNS / 2]);
+    }
+
+    private static double microsEach(Callable<?> work) throws Exception {
         long startNanos = System.nanoTime();
         int count = 0;
         for (; System.nanoTime() - startNanos < TURN_NANOS; count++) {
-            client.send(request);
+            work.call();
         }
         return (double) (System.nanoTime() - startNanos) / 1e3 / count;
     }

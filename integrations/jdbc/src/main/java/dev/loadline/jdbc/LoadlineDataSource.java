@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
 import dev.loadline.core.Deadline;
+import dev.loadline.core.RequestContext;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.sql.SQLTimeoutException;
 import java.sql.SQLTransientConnectionException;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.Logger;
@@ -21,6 +23,9 @@ import javax.sql.DataSource;
  * throw {@link SQLTimeoutException}. A commit or a rollback is never refused or cancelled, and without a deadline nothing changes.
  */
 public final class LoadlineDataSource implements DataSource, AutoCloseable {
+    private static final boolean HAS_HIKARI =
+            LoadlineDataSource.class.getClassLoader().getResource("com/zaxxer/hikari/HikariDataSource.class") != null;
+
     private final DataSource source;
 
     private LoadlineDataSource(DataSource source) {
@@ -37,6 +42,7 @@ public final class LoadlineDataSource implements DataSource, AutoCloseable {
         Deadline deadline = Watched.requireTimeLeft("before a connection was asked for");
         // Only the pool behind the source takes a wait for each call. It starts with the first connection.
         if (deadline.isFinite()
+                && HAS_HIKARI
                 && source instanceof HikariDataSource hikari
                 && !hikari.isClosed()
                 && hikari.getHikariPoolMXBean() instanceof HikariPool pool) {

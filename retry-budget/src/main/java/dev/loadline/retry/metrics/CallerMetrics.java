@@ -1,5 +1,6 @@
 package dev.loadline.retry.metrics;
 
+import dev.loadline.core.Labels;
 import dev.loadline.retry.Caller;
 import dev.loadline.retry.CallerListener;
 import dev.loadline.retry.Destination;
@@ -10,19 +11,15 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.ToDoubleFunction;
 
 /** Publishes a caller's meters: {@code new CallerMetrics(caller).bindTo(registry)}. Closing removes them again. */
 public final class CallerMetrics implements MeterBinder, AutoCloseable {
-    /** Hosts can come from users' input. Destinations beyond this many share one tag, and have no gauges. */
-    private static final int MOST_DESTINATIONS = 100;
 
     private final Caller caller;
     private final List<Binding> bindings = new CopyOnWriteArrayList<>();
@@ -52,8 +49,7 @@ public final class CallerMetrics implements MeterBinder, AutoCloseable {
     private final class Binding implements CallerListener {
         private final MeterRegistry registry;
         private final Set<Meter> meters = ConcurrentHashMap.newKeySet();
-        private final Set<String> destinations = ConcurrentHashMap.newKeySet();
-        private final AtomicInteger places = new AtomicInteger(MOST_DESTINATIONS);
+        private final Labels destinations = new Labels(this::addGauges);
         private final Map<Series, Timer> attempts = new ConcurrentHashMap<>();
 
         Binding(MeterRegistry registry) {
@@ -63,42 +59,36 @@ public final class CallerMetrics implements MeterBinder, AutoCloseable {
         @Override
         public void onAttempt(String destination, Kind kind, Result result, long nanos) {
             attempts.computeIfAbsent(
-                            new Series(tag(destination), kind, result),
+                            new Series(destinations.of(destination), kind, result),
                             series -> keep(registry.timer(
                                     "loadline.client.attempts",
                                     "destination",
                                     series.destination(),
                                     "kind",
-                                    kind.name().toLowerCase(Locale.ROOT),
+                                    Labels.of(kind),
                                     "result",
-                                    result.name().toLowerCase(Locale.ROOT))))
+                                    Labels.of(result))))
                     .record(nanos, TimeUnit.NANOSECONDS);
         }
 
         @Override
         public void onBudgetSpent(String destination) {
-            keep(registry.counter("loadline.client.budget.denied", "destination", tag(destination)))
+            keep(registry.counter("loadline.client.budget.denied", "destination", destinations.of(destination)))
                     .increment();
         }
 
-        private String tag(String destination) {
-            if (!destinations.contains(destination)
-                    && places.get() > 0
-                    && places.getAndDecrement() > 0
-                    && destinations.add(destination)) {
-                gauge(
-                        "loadline.client.breaker.open",
-                        destination,
-                        state -> state.breaker() == State.OPEN || state.breaker() == State.FORCED_OPEN
-                                ? 1
-                                : state.breaker() == State.HALF_OPEN ? 0.5 : 0);
-                gauge("loadline.client.budget", destination, Destination.Snapshot::budget);
-                gauge(
-                        "loadline.client.limit",
-                        destination,
-                        state -> state.limit().isPresent() ? state.limit().getAsInt() : Double.NaN);
-            }
-            return destinations.contains(destination) ? destination : "other";
+        private void addGauges(String destination) {
+            gauge(
+                    "loadline.client.breaker.open",
+                    destination,
+                    state -> state.breaker() == State.OPEN || state.breaker() == State.FORCED_OPEN
+                            ? 1
+                            : state.breaker() == State.HALF_OPEN ? 0.5 : 0);
+            gauge("loadline.client.budget", destination, Destination.Snapshot::budget);
+            gauge(
+                    "loadline.client.limit",
+                    destination,
+                    state -> state.limit().isPresent() ? state.limit().getAsInt() : Double.NaN);
         }
 
         private void gauge(String name, String destination, ToDoubleFunction<Destination.Snapshot> value) {

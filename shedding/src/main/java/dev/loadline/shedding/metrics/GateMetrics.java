@@ -1,5 +1,6 @@
 package dev.loadline.shedding.metrics;
 
+import dev.loadline.core.Labels;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Priority;
 import dev.loadline.core.Rejection;
@@ -7,6 +8,7 @@ import dev.loadline.core.RequestContext;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GateListener;
 import dev.loadline.shedding.GateSnapshot;
+import dev.loadline.shedding.Mode;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -16,20 +18,16 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.ToDoubleFunction;
 
 /** Publishes a gate's meters: {@code new GateMetrics(gate).bindTo(registry)}. Closing removes them again. */
 public final class GateMetrics implements MeterBinder, AutoCloseable {
-    /** A classifier can invent any number of routes. Those beyond this many share one tag. */
-    private static final int MOST_ROUTES = 100;
 
     private final Gate gate;
     private final Tags tags;
@@ -42,7 +40,7 @@ public final class GateMetrics implements MeterBinder, AutoCloseable {
     /** The name tells several gates in one registry apart. */
     public GateMetrics(Gate gate, String name) {
         this.gate = gate;
-        this.tags = Tags.of("gate", name, "mode", label(gate.snapshot().mode()));
+        this.tags = Tags.of("gate", name);
     }
 
     @Override
@@ -60,6 +58,12 @@ public final class GateMetrics implements MeterBinder, AutoCloseable {
         binding.gauge("loadline.queue.size", "Requests waiting", GateSnapshot::waiting);
         binding.gauge("loadline.streams.open", "Open streams", GateSnapshot::openStreams);
         binding.gauge("loadline.quota.keys", "Quota buckets held", state -> (double) state.quotaKeys());
+        for (Mode mode : Mode.values()) {
+            binding.keep(Gauge.builder("loadline.mode", () -> gate.mode() == mode ? 1 : 0)
+                    .description("1 for the mode in force")
+                    .tags(tags.and("mode", Labels.of(mode)))
+                    .register(registry));
+        }
         binding.meters.add(FunctionCounter.builder("loadline.headers.ignored", gate, it ->
                         (double) it.snapshot().ignoredHeaders())
                 .description("Priority, attempt and timeout headers that were malformed or untrusted")
@@ -82,17 +86,12 @@ public final class GateMetrics implements MeterBinder, AutoCloseable {
         return value.isPresent() ? value.getAsInt() : Double.NaN;
     }
 
-    private static String label(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
-    }
-
-    private record Series(String route, Priority priority, Enum<?> result) {}
+    private record Series(Mode mode, String route, Priority priority, Enum<?> result) {}
 
     private final class Binding implements GateListener {
         private final MeterRegistry registry;
         private final Set<Meter> meters = ConcurrentHashMap.newKeySet();
-        private final Set<String> routes = ConcurrentHashMap.newKeySet();
-        private final AtomicInteger routePlaces = new AtomicInteger(MOST_ROUTES);
+        private final Labels routes = new Labels();
         private final Map<Series, Counter> counters = new ConcurrentHashMap<>();
         private final Map<Priority, Timer> waits = new ConcurrentHashMap<>();
 
@@ -130,24 +129,19 @@ public final class GateMetrics implements MeterBinder, AutoCloseable {
 
         private void count(String name, RequestContext request, String tag, Enum<?> result) {
             counters.computeIfAbsent(
-                            new Series(routeTag(request.route()), request.priority(), result),
+                            new Series(gate.mode(), routes.of(request.route()), request.priority(), result),
                             series -> keep(registry.counter(
                                     name,
                                     tags.and(
+                                            "mode",
+                                            Labels.of(series.mode()),
                                             "route",
                                             series.route(),
                                             "priority",
                                             series.priority().label(),
                                             tag,
-                                            label(result)))))
+                                            Labels.of(result)))))
                     .increment();
-        }
-
-        private String routeTag(String route) {
-            if (!routes.contains(route) && routePlaces.get() > 0 && routePlaces.getAndDecrement() > 0) {
-                routes.add(route);
-            }
-            return routes.contains(route) ? route : "other";
         }
 
         private <M extends Meter> M keep(M meter) {
