@@ -31,6 +31,14 @@
     <module>integrations/apache-httpclient</module>
     <module>integrations/netty-client</module>
     <module>integrations/jdbc</module>
+    <module>integrations/grpc</module>
+    <module>integrations/servlet-javax</module>
+    <module>integrations/spring-boot-starter</module>
+    <module>examples/spring-shop</module>
+    <module>examples/war</module>
+    <module>examples/netty-server</module>
+    <module>examples/client</module>
+    <module>examples/manual</module>
   </modules>
 
   <properties>
@@ -41,6 +49,10 @@
     <micrometer.version>1.18.0</micrometer.version>
     <resilience4j.version>2.4.0</resilience4j.version>
     <tomcat.version>11.0.29</tomcat.version>
+    <tomcat-9.version>9.0.125</tomcat-9.version>
+    <spring-boot.version>4.2.0</spring-boot.version>
+    <!-- True in the modules that are not for users to depend on. -->
+    <unpublished>false</unpublished>
     <errorprone.options/>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
@@ -125,6 +137,9 @@
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
+          <configuration>
+            <skip>${unpublished}</skip>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
@@ -172,6 +187,39 @@
       </properties>
       <build>
         <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <configuration>
+              <skipSource>${unpublished}</skipSource>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <skip>${unpublished}</skip>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <legacyMode>true</legacyMode>
+              <detectJavaApiLink>false</detectJavaApiLink>
+              <detectOfflineLinks>false</detectOfflineLinks>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>

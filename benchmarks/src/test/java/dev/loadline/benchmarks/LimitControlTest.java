@@ -106,8 +106,13 @@ class LimitControlTest {
         assertThat(gate.snapshot().limit()).hasValue(learned);
         gate.update(settings -> settings.mode(Mode.OFF));
         assertThat(gate.snapshot().limit()).isEmpty();
+        stream.rate(100);
+        simulation.run(30);
+        stream.rate(600);
         gate.update(settings -> settings.mode(Mode.ENFORCE));
         assertThat(gate.snapshot().limit()).hasValue(learned);
+
+        assertThat(meanLimit(2)).isCloseTo(learned, withinPercentage(25));
         gate.update(settings -> settings.maxLimit(10));
         assertThat(meanLimit(10)).isLessThanOrEqualTo(10);
     }

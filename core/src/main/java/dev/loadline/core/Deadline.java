@@ -1,19 +1,21 @@
 package dev.loadline.core;
 
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
-/** The moment after which nobody wants the result. Immutable, and unaffected by changes to the wall clock. */
+/** The moment after which nobody wants the result. Thread-safe, and unaffected by changes to the wall clock. */
 public final class Deadline {
-    private static final Deadline NONE = new Deadline(Time.system(), 0, false);
+    private static final Deadline NONE = new Deadline(Time.system(), 0, null);
 
     private final Time time;
     private final long expiresAtNanos;
-    private final boolean finite;
+    private final @Nullable BooleanSupplier lifted;
 
-    private Deadline(Time time, long expiresAtNanos, boolean finite) {
+    private Deadline(Time time, long expiresAtNanos, @Nullable BooleanSupplier lifted) {
         this.time = time;
         this.expiresAtNanos = expiresAtNanos;
-        this.finite = finite;
+        this.lifted = lifted;
     }
 
     /** The deadline that never passes. */
@@ -26,16 +28,21 @@ public final class Deadline {
     }
 
     public static Deadline after(Duration timeout, Time time) {
-        return new Deadline(time, time.nanos() + Durations.clampedNanos(timeout), true);
+        return new Deadline(time, time.nanos() + Durations.clampedNanos(timeout), null);
     }
 
     /** For those who have just read the clock: {@code nanos} is a reading of {@link Time#nanos()}. */
     public static Deadline at(long nanos, Time time) {
-        return new Deadline(time, nanos, true);
+        return new Deadline(time, nanos, null);
+    }
+
+    /** This deadline, until the condition turns true. From then on it is as {@link #none()}. */
+    public Deadline unless(BooleanSupplier condition) {
+        return isFinite() ? new Deadline(time, expiresAtNanos, condition) : this;
     }
 
     public boolean isFinite() {
-        return finite;
+        return this != NONE && (lifted == null || !lifted.getAsBoolean());
     }
 
     public boolean isExpired() {
@@ -44,7 +51,7 @@ public final class Deadline {
 
     /** Zero once expired; {@link Long#MAX_VALUE} for {@link #none()}. */
     public long remainingNanos() {
-        return finite ? Math.max(0, expiresAtNanos - time.nanos()) : Long.MAX_VALUE;
+        return isFinite() ? Math.max(0, expiresAtNanos - time.nanos()) : Long.MAX_VALUE;
     }
 
     /** {@link #remainingNanos()} as a duration. */
@@ -58,6 +65,6 @@ public final class Deadline {
 
     @Override
     public String toString() {
-        return finite ? remaining().toMillis() + "ms left" : "no deadline";
+        return isFinite() ? remaining().toMillis() + "ms left" : "no deadline";
     }
 }

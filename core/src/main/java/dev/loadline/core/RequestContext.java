@@ -48,6 +48,12 @@ public record RequestContext(
         return requireNonNullElse(CURRENT.get(), NONE);
     }
 
+    /** Whether this is {@link #NONE} itself, and not a context that somebody made with the same values. */
+    @SuppressWarnings("ReferenceEquality")
+    public boolean isNone() {
+        return this == NONE;
+    }
+
     /** An executor for parts of a request: each task runs in the context of the thread that submitted it. */
     public static Executor propagating(Executor executor) {
         return task -> executor.execute(current().wrap(task));

@@ -30,6 +30,10 @@ final class AdaptiveLimit implements Limit {
     private Measurement calm = new Measurement();
 
     private boolean shedding;
+
+    /** It may have been out of use, and that time must not pass for a calm. */
+    private boolean rebound;
+
     private int inFlight;
 
     /** Calls that never end must not wedge the gate. This lets one past them, which shows whether the service is back. */
@@ -51,6 +55,7 @@ final class AdaptiveLimit implements Limit {
         this.max = max;
         if (search != null) {
             search.bound(min, max);
+            rebound = true;
         }
     }
 
@@ -156,6 +161,11 @@ final class AdaptiveLimit implements Limit {
     }
 
     private void advance(long nowNanos) {
+        if (rebound) {
+            rebound = false;
+            lastFullNanos = nowNanos;
+            lastMovementNanos = nowNanos;
+        }
         boolean proven = search != null && search.isProven();
         int setAside = stalls.scan(search == null ? !watch.isCrowd(inFlight + stalls.aside()) : proven, nowNanos);
         if (!proven && 4 * setAside > inFlight) {

@@ -50,6 +50,7 @@ public final class Limiter {
     /** A call is timed when a random number has none of these bits. */
     private volatile int sampleMask;
 
+    private boolean shedding;
     private int sparseMask;
     private int samples;
     private long adjustedAtNanos;
@@ -70,6 +71,7 @@ public final class Limiter {
         lock.lock();
         try {
             limit = next.get();
+            limit.onShedding(shedding);
             publish("the settings changed");
         } finally {
             lock.unlock();
@@ -213,6 +215,7 @@ public final class Limiter {
     public void onShedding(boolean shedding) {
         lock.lock();
         try {
+            this.shedding = shedding;
             tell(() -> limit.onShedding(shedding));
         } finally {
             lock.unlock();

@@ -6,6 +6,7 @@ import dev.loadline.core.Causes;
 import dev.loadline.core.DeadlineExceededException;
 import dev.loadline.core.Decision;
 import dev.loadline.core.Futures;
+import dev.loadline.core.Permit;
 import dev.loadline.core.RejectedException;
 import dev.loadline.core.RequestContext;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
@@ -154,11 +155,12 @@ public final class Destination {
     }
 
     /**
-     * For those who write a wrapper: asks only the throttle and the breaker, for a stream, which is neither repeated nor timed.
+     * For those who write a wrapper: asks only the breaker, for a stream, which is neither repeated nor timed.
      * Release the permit as soon as the destination has answered or failed.
      */
     public Decision tryOpen() {
-        return link().admit(context(), CallerListener.Kind.FIRST);
+        Breaker breaker = link().breaker;
+        return breaker == null ? Permit.FREE : breaker.tryAcquire(context());
     }
 
     private RequestContext context() {

@@ -106,6 +106,6 @@ public final class DestinationBuilder {
                 requireNonNullElse(breaker, base.breaker()),
                 ownBreaker,
                 requireNonNullElse(limit, base.limit()),
-                base.throttle());
+                base.enforcing());
     }
 }

@@ -21,6 +21,9 @@ final class Link {
     final @Nullable Latencies latencies;
     final @Nullable Slots slots;
 
+    /** Through a time of not enforcing, this keeps the breaker, the latencies and the limit. */
+    private final @Nullable Link lastEnforcing;
+
     /** Takes over from the earlier link whatever the new rules still call for. */
     Link(String name, Rules rules, Caller caller, @Nullable Link earlier) {
         this.name = name;
@@ -29,17 +32,19 @@ final class Link {
         this.caller = caller;
         this.budget = earlier != null ? earlier.budget : new Budget(caller.time.nanos());
         this.throttle = earlier != null ? earlier.throttle : new Throttle(caller.time, caller.random);
-        this.breaker = earlier != null
-                        && earlier.policy.breaker() == policy.breaker()
-                        && earlier.policy.ownBreaker() == policy.ownBreaker()
-                ? earlier.breaker
+        Link from = earlier == null ? null : earlier.lastEnforcing;
+        this.breaker = from != null
+                        && from.policy.breaker() == policy.breaker()
+                        && from.policy.ownBreaker() == policy.ownBreaker()
+                ? from.breaker
                 : newBreaker();
-        this.latencies = earlier != null && earlier.policy.hedgeQuantile() == policy.hedgeQuantile()
-                ? earlier.latencies
+        this.latencies = from != null && from.policy.hedgeQuantile() == policy.hedgeQuantile()
+                ? from.latencies
                 : policy.hedgeQuantile() > 0 ? new Latencies(policy.hedgeQuantile()) : null;
-        this.slots = earlier != null && earlier.policy.limit() == policy.limit()
-                ? earlier.slots
+        this.slots = from != null && from.policy.limit() == policy.limit()
+                ? from.slots
                 : policy.limit() ? new Slots(caller.time) : null;
+        this.lastEnforcing = policy.enforcing() ? this : from;
     }
 
     private @Nullable Breaker newBreaker() {
@@ -57,7 +62,7 @@ final class Link {
 
     /** A refusal, or the breaker's permit. */
     Decision admit(RequestContext context, CallerListener.Kind kind) {
-        if (kind == CallerListener.Kind.FIRST && policy.throttle() && throttle.refuses(context.priority())) {
+        if (kind == CallerListener.Kind.FIRST && policy.enforcing() && throttle.refuses(context.priority())) {
             return new Rejection(Reason.THROTTLED);
         }
         return breaker == null ? Permit.FREE : breaker.tryAcquire(context);

@@ -18,7 +18,7 @@ record Policy(
         boolean breaker,
         @Nullable CircuitBreaker ownBreaker,
         boolean limit,
-        boolean throttle) {
+        boolean enforcing) {
     static final Policy STANDARD = new Policy(TimeUnit.SECONDS.toNanos(30), false, 3, 0, true, null, false, true);
 
     /** Only the timeout is left. */

@@ -47,5 +47,8 @@ class CallerReloadTest extends CallerFixture {
         attempts.clear();
         openBreaker();
         assertThat(attempts).hasSize(20);
+
+        caller.prepare(Map.of()).run();
+        assertThat(held.snapshot().breaker()).isEqualTo(CircuitBreaker.State.OPEN);
     }
 }

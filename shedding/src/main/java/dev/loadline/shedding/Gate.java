@@ -76,6 +76,7 @@ public final class Gate implements Reloadable, AutoCloseable {
         return enforce(
                 stages,
                 context,
+                Deadline.none(),
                 passage.begin(request, Intake.kind(request, context, handler), route.stream(), queuedNanos));
     }
 
@@ -91,12 +92,14 @@ public final class Gate implements Reloadable, AutoCloseable {
         return enforce(
                 stages,
                 context,
+                work.deadline(),
                 new Passage(stages, context, own, false)
                         .begin(null, work.route().hashCode(), false, -1));
     }
 
-    private static Admission enforce(Stages stages, RequestContext context, Admission admission) {
-        return stages.mode() == Mode.OBSERVE ? new Shadow(context, admission, stages) : admission;
+    /** In observe mode the work keeps only the deadline that it {@code brought}. One of ours would cut its calls short. */
+    private static Admission enforce(Stages stages, RequestContext context, Deadline brought, Admission admission) {
+        return stages.mode() == Mode.OBSERVE ? new Shadow(context.withDeadline(brought), admission, stages) : admission;
     }
 
     /** See {@link #call(RequestContext, Work)}. */

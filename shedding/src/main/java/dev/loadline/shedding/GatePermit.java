@@ -11,7 +11,7 @@ public interface GatePermit extends Permit {
     RequestContext context();
 
     /**
-     * Moves the work out of the limit and under the cap on streams, so that its length is no latency sample.
+     * Moves the work out of the limit and under the cap on streams, so that its length is no latency sample. Its deadline is lifted.
      *
      * @return false if that cap is full. The refusal is counted; end the response and release as usual.
      */

@@ -48,6 +48,9 @@ final class Passage implements GatePermit, Applicant {
 
     private volatile int state;
 
+    /** The deadline was meant for an ordinary request. It would fail every call that the stream makes later. */
+    private volatile boolean becameStream;
+
     private volatile Time.@Nullable Timer timer;
     private List<Permit> guardPermits = List.of();
     private List<Quota> charged = List.of();
@@ -57,7 +60,9 @@ final class Passage implements GatePermit, Applicant {
     Passage(Stages stages, RequestContext context, Deadline ownDeadline, boolean awaitsPrincipal) {
         this.ownDeadline = ownDeadline;
         this.stages = stages;
-        this.context = context;
+        this.context = context.deadline().isFinite()
+                ? context.withDeadline(context.deadline().unless(() -> becameStream))
+                : context;
         this.awaitsPrincipal = awaitsPrincipal;
     }
 
@@ -222,6 +227,7 @@ final class Passage implements GatePermit, Applicant {
             stages.report(context, new Rejection(Reason.TOO_MANY_STREAMS));
             return false;
         }
+        becameStream = true;
         vacate(STATE.compareAndSet(this, IN_SLOT, IN_STREAM) ? IN_SLOT : IN_STREAM, Outcome.IGNORED);
         return true;
     }

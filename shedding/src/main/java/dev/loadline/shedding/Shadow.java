@@ -1,7 +1,6 @@
 package dev.loadline.shedding;
 
 import dev.loadline.core.Admission;
-import dev.loadline.core.Deadline;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
@@ -29,8 +28,7 @@ final class Shadow implements GatePermit {
 
     Shadow(RequestContext context, Admission admission, Stages stages) {
         this.stages = stages;
-        // With the deadline, the handler's statements and outbound calls would be cut short.
-        this.context = context.withDeadline(Deadline.none());
+        this.context = context;
         this.time = stages.time();
         this.startNanos = time.nanos();
         if (admission instanceof GatePermit permit) {

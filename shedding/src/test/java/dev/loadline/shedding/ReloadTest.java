@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.loadline.core.Deadline;
 import dev.loadline.core.Decision;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Permit;
@@ -73,7 +74,7 @@ class ReloadTest extends GateFixture {
 
     @ParameterizedTest
     @ValueSource(strings = {"off", "observe"})
-    void theKillSwitchLetsWaitersInAndCanBeUndone(String mode) {
+    void theKillSwitchLetsWaitersInAndCanBeUndone(String mode) throws InterruptedException {
         start("limit.fixed=1", "deadline.default=1m");
         GatePermit running = hold();
         List<CompletableFuture<Decision>> waiters = List.of(send(Priority.LOW), send(Priority.LOW));
@@ -83,6 +84,11 @@ class ReloadTest extends GateFixture {
         assertThat(classify(get("/")).deadline().isFinite())
                 .as("a deadline would cut calls short")
                 .isFalse();
+        Deadline own = Deadline.after(ofSeconds(9), time);
+        assertThat(gate.call(
+                        RequestContext.NONE.withDeadline(own),
+                        () -> RequestContext.current().deadline()))
+                .isSameAs(own);
 
         change("mode", "enforce");
         CompletableFuture<Decision> later = send(Priority.NORMAL);

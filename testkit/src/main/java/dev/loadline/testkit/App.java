@@ -1,5 +1,7 @@
 package dev.loadline.testkit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.loadline.core.Deadline;
 import dev.loadline.core.DeadlineExceededException;
 import dev.loadline.core.Reason;
@@ -26,6 +28,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 public final class App {
     private final Queue<String> started = new ConcurrentLinkedQueue<>();
     private final Map<String, CompletableFuture<Boolean>> holds = new ConcurrentHashMap<>();
+    private final Map<String, RequestContext> contexts = new ConcurrentHashMap<>();
     private volatile boolean allFinished;
 
     /**
@@ -43,6 +46,7 @@ public final class App {
                         String.valueOf(context.tenant()),
                         requestBody)
                 .strip();
+        contexts.put(path, context);
         started.add(path);
         if (path.equals("/throw")) {
             throw new AssertionError("thrown on purpose");
@@ -71,6 +75,10 @@ public final class App {
     /** The paths that have reached the application, in order. */
     public List<String> started() {
         return List.copyOf(started);
+    }
+
+    public RequestContext contextOf(String path) {
+        return requireNonNull(contexts.get(path));
     }
 
     public void finish(String path) {

@@ -79,6 +79,9 @@ public abstract class ServerContract extends AdmissionContract {
                 .isNull();
 
         time.advance(ofSeconds(5));
+        assertThat(app.contextOf("/events/1").deadline().isFinite())
+                .as("the stream's later calls must not fail")
+                .isFalse();
         app.finish("/events/1");
         assertThat(events.rest()).contains("normal 1000ms");
     }

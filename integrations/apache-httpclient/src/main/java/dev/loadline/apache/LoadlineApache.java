@@ -3,6 +3,7 @@ package dev.loadline.apache;
 import static java.util.Objects.requireNonNull;
 
 import dev.loadline.retry.Caller;
+import java.io.IOException;
 import org.apache.hc.client5.http.impl.async.HttpAsyncClientBuilder;
 import org.apache.hc.client5.http.impl.classic.HttpClientBuilder;
 

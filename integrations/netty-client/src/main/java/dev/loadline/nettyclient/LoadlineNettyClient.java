@@ -2,7 +2,9 @@ package dev.loadline.nettyclient;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loadline.core.DeadlineExceededException;
 import dev.loadline.core.Headers;
+import dev.loadline.core.RejectedException;
 import dev.loadline.retry.Caller;
 import dev.loadline.retry.Repeat;
 import io.netty.buffer.ByteBufUtil;

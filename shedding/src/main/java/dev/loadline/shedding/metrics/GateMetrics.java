@@ -130,9 +130,8 @@ public final class GateMetrics implements MeterBinder, AutoCloseable {
         private void count(String name, RequestContext request, String tag, Enum<?> result) {
             counters.computeIfAbsent(
                             new Series(gate.mode(), routes.of(request.route()), request.priority(), result),
-                            series -> keep(registry.counter(
-                                    name,
-                                    tags.and(
+                            series -> keep(Counter.builder(name)
+                                    .tags(tags.and(
                                             "mode",
                                             Labels.of(series.mode()),
                                             "route",
@@ -140,7 +139,8 @@ public final class GateMetrics implements MeterBinder, AutoCloseable {
                                             "priority",
                                             series.priority().label(),
                                             tag,
-                                            Labels.of(result)))))
+                                            Labels.of(result)))
+                                    .register(registry)))
                     .increment();
         }
 
