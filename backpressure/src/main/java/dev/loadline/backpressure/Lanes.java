@@ -58,6 +58,10 @@ final class Lanes {
         return first + (isOverloaded() || size > Depth.FEW ? standing : Fairness.ORDINARY);
     }
 
+    static boolean isBelowNormal(int rank) {
+        return rank >= 2 * PER_PRIORITY;
+    }
+
     int size() {
         return size;
     }

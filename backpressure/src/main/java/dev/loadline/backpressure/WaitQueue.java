@@ -163,7 +163,7 @@ public final class WaitQueue {
         if (usefulNanos <= 0) {
             return Reason.DEADLINE_EXPIRED;
         }
-        if (lanes.size() >= lanes.capacity(newcomer.rank()) || (threads != null && mustSpare(threads))) {
+        if (lanes.size() >= lanes.capacity(newcomer.rank()) || (threads != null && mustSpare(threads, newcomer))) {
             Waiter victim = lanes.leastValuable();
             if (victim == null || victim.rank() <= newcomer.rank()) {
                 lanes.onTurnedAway(newcomer.rank(), now);
@@ -179,13 +179,18 @@ public final class WaitQueue {
 
     /**
      * Waiters that took the last threads would leave critical requests and probes to wait unseen. But an experiment may only
-     * be riding out a pause, and then a moment in the container's queue is better than a refusal.
+     * be riding out a pause, and then a moment in the container's queue is better than a refusal. Work that is marked as less important gets no such doubt in a surge.
      */
-    private boolean mustSpare(ThreadUse threads) {
+    private boolean mustSpare(ThreadUse threads, Waiter newcomer) {
         if (!threads.isShort() || (threads.assumed() && !adaptiveDepth)) {
             return false;
         }
-        return limiter.isAdapting() ? overloaded || limiter.isSwamped(lanes.size()) : !threads.assumed();
+        if (!limiter.isAdapting()) {
+            return !threads.assumed();
+        }
+        return overloaded
+                || limiter.isSwamped(lanes.size())
+                || (Lanes.isBelowNormal(newcomer.rank()) && limiter.isInDemand(lanes.size()));
     }
 
     /** Past this wait, not even the fastest call of its kind could meet the deadline. */

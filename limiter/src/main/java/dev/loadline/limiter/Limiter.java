@@ -258,4 +258,9 @@ public final class Limiter {
         return limit instanceof AdaptiveLimit adaptive
                 && locked(lock, () -> adaptive.isSlowed() && demand.isUp(waiting, time.nanos()));
     }
+
+    /** Whether more calls are coming than usual. */
+    public boolean isInDemand(int waiting) {
+        return locked(lock, () -> demand.isUp(waiting, time.nanos()));
+    }
 }

@@ -81,7 +81,6 @@ final class GateLog {
     }
 
     private void summarize() {
-        summarizing.set(false);
         GateSnapshot now = state.get();
         Map<Reason, Long> totals = new EnumMap<>(Reason.class);
         Map<Reason, Long> fresh = new EnumMap<>(Reason.class);
@@ -93,6 +92,7 @@ final class GateLog {
         summarized = totals;
         fresh.values().removeIf(count -> count == 0);
         if (fresh.isEmpty()) {
+            summarizing.set(false);
             LOG.info("No longer refusing requests: {}", describe(now));
             return;
         }
@@ -101,9 +101,7 @@ final class GateLog {
                 now.mode() == Mode.OBSERVE ? "Would have refused" : "Refused",
                 fresh,
                 describe(now));
-        if (summarizing.compareAndSet(false, true)) {
-            schedule(PERIOD_NANOS, this::summarize);
-        }
+        schedule(PERIOD_NANOS, this::summarize);
     }
 
     private void schedule(long delayNanos, Runnable task) {

@@ -3,8 +3,12 @@ package dev.loadline.testkit;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Assumptions;
 
 /** Programs that some tests need, and that {@code ./loadline test --install} gets. */
@@ -21,5 +25,15 @@ public final class Programs {
         String missing = names[0] + " is not installed; run ./loadline test --install";
         Assumptions.assumeTrue(found.isPresent() || Boolean.getBoolean("loadline.servers.required"), missing);
         return found.orElseThrow(() -> new IllegalStateException(missing)).toString();
+    }
+
+    /** Waits for a server that has picked its own port to name it in its log. The pattern's group is the port. */
+    public static int portIn(Path log, String pattern) {
+        Matcher line = Pattern.compile(pattern).matcher("");
+        Awaitility.await(pattern + " in " + log)
+                .pollInSameThread()
+                .atMost(Duration.ofMinutes(1))
+                .until(() -> line.reset(Files.readString(log)).find());
+        return Integer.parseInt(line.group(1));
     }
 }

@@ -67,6 +67,7 @@ record LoadReport(String url, Results results, KneeFinder.@Nullable Findings fin
             Row total,
             List<Row> phases,
             List<Row> requests,
+            List<List<Row>> requestsByPhase,
             KneeFinder.@Nullable Findings findKnee,
             Map<String, Long> failures,
             @Nullable String generatorTrouble) {}
@@ -88,6 +89,12 @@ record LoadReport(String url, Results results, KneeFinder.@Nullable Findings fin
                                         .mapToObj(phase -> results.sentIn(phase, endpoint))
                                         .toList()),
                                 null))
+                        .toList(),
+                IntStream.range(0, phases)
+                        .mapToObj(phase -> IntStream.range(0, plan.mix().size())
+                                .mapToObj(endpoint ->
+                                        new Row(plan.mix().get(endpoint).name(), results.sentIn(phase, endpoint), null))
+                                .toList())
                         .toList(),
                 findings,
                 results.failures(),

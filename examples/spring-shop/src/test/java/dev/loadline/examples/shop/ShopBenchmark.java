@@ -2,10 +2,9 @@ package dev.loadline.examples.shop;
 
 import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonParser;
+import dev.loadline.testkit.Programs;
 import dev.loadline.testkit.Wire;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,8 +22,7 @@ import org.awaitility.Awaitility;
 final class ShopBenchmark {
     private static final Path ROOT = Path.of(System.getProperty("loadline.root"));
     private static final Path MODULE = ROOT.resolve("examples/spring-shop");
-    private static final int CALM_SECONDS = 20;
-    private static final int OVERLOAD_SECONDS = 40;
+    private static final int PHASE_SECONDS = 30;
     private static final int STREAMS = 50;
 
     /** One request in 20 of the mix is a probe, which needs no connection and counts for no goodput. */
@@ -42,45 +40,41 @@ final class ShopBenchmark {
         }
         stacks.put("WebFlux", "--spring.main.web-application-type=reactive");
         System.out.println(
-                "| Stack | Mode | Capacity | Refused in the calm | Goodput | Checkouts served | Checkout p99 | Liveness p99 |");
+                "| Stack | Loadline | Capacity | Refused in the calm | Goodput | Checkouts served | Checkout p99 | Liveness p99 |");
         for (Map.Entry<String, String> stack : stacks.entrySet()) {
             double capacity;
             try (Instance shop = new Instance(stack.getValue(), "--loadline.mode=off")) {
                 capacity = shop.capacity();
-                report(
-                        stack.getKey(),
-                        "off",
-                        capacity,
-                        shop.load(capacity / 2, 5),
-                        shop.load(3 * capacity, OVERLOAD_SECONDS));
+                report(stack.getKey(), "off", capacity, shop.step(capacity, PHASE_SECONDS / 3));
             }
             try (Instance shop = new Instance(stack.getValue())) {
                 for (int i = 0; i < STREAMS; i++) {
                     shop.streams.add(new Wire(shop.port).send(Wire.request("GET /offers")));
                 }
-                report(
-                        stack.getKey(),
-                        "enforce",
-                        capacity,
-                        shop.load(capacity / 2, CALM_SECONDS),
-                        shop.load(3 * capacity, OVERLOAD_SECONDS));
+                // In the first overload the JVM is still compiling, on the cores that it shares with the generator.
+                for (String overload : List.of("first overload", "second overload")) {
+                    report(stack.getKey(), overload, capacity, shop.step(capacity, PHASE_SECONDS));
+                }
             }
         }
     }
 
-    private static void report(String stack, String mode, double capacity, JsonObject calm, JsonObject overload) {
-        JsonObject checkout = row(overload, "checkout");
-        JsonObject liveness = row(overload, "liveness");
-        double served = overload.getObject("total").getDouble("served") - liveness.getDouble("served");
+    private static void report(String stack, String mode, double capacity, JsonObject results) {
+        JsonObject calm = results.getArray("phases").getObject(0);
+        JsonObject overload = results.getArray("phases").getObject(1);
+        JsonObject checkout = row(results, "checkout");
+        JsonObject liveness = row(results, "liveness");
+        double probeShare = liveness.getDouble("served") / Math.max(1, overload.getDouble("served"));
+
         System.out.printf(
                 Locale.ROOT,
                 "| %s | %s | %.0f/s | %d of %d | %.1f%% | %d of %d | %.0f ms | %.0f ms, %d lost |%n",
                 stack,
                 mode,
                 capacity,
-                calm.getObject("total").getInt("refused"),
-                calm.getObject("total").getInt("sent"),
-                100 * served / OVERLOAD_SECONDS / capacity,
+                calm.getInt("refused"),
+                calm.getInt("sent"),
+                100 * overload.getDouble("goodputPerSecond") * (1 - probeShare) / capacity,
                 checkout.getInt("served"),
                 checkout.getInt("sent"),
                 checkout.getDouble("p99Millis", Double.NaN),
@@ -88,8 +82,9 @@ final class ShopBenchmark {
                 liveness.getInt("sent") - liveness.getInt("served"));
     }
 
+    /** One kind of request, during the overload. */
     private static JsonObject row(JsonObject results, String name) {
-        return results.getArray("requests").stream()
+        return results.getArray("requestsByPhase").getArray(1).stream()
                 .map(JsonObject.class::cast)
                 .filter(row -> row.getString("name").equals(name))
                 .findFirst()
@@ -102,22 +97,20 @@ final class ShopBenchmark {
         private final Process process;
 
         Instance(String... options) throws IOException {
-            try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-                port = free.getLocalPort();
-            }
+            Path log = MODULE.resolve("target/shop.log");
             List<String> command = new ArrayList<>(List.of(
                     Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                     "-cp",
                     System.getProperty("java.class.path"),
                     Shop.class.getName(),
-                    "--server.port=" + port));
+                    "--server.port=0"));
             command.addAll(List.of(options));
             process = new ProcessBuilder(command)
                     .redirectErrorStream(true)
-                    .redirectOutput(ProcessBuilder.Redirect.appendTo(
-                            MODULE.resolve("target/shop.log").toFile()))
+                    .redirectOutput(log.toFile())
                     .start();
             Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+            port = Programs.portIn(log, "started on port (\\d+)");
             for (String request :
                     List.of("GET /actuator/health/readiness", "POST /checkout?product=1", "GET /orders/1")) {
                 Awaitility.await()
@@ -162,7 +155,8 @@ final class ShopBenchmark {
             return perSecond;
         }
 
-        JsonObject load(double workPerSecond, int seconds) throws Exception {
+        /** Half of the capacity and then three times it, each for this long. */
+        JsonObject step(double capacity, int seconds) throws Exception {
             Path json = MODULE.resolve("target/load.json");
             Files.deleteIfExists(json);
             new ProcessBuilder(
@@ -171,10 +165,14 @@ final class ShopBenchmark {
                             "http://127.0.0.1:" + port,
                             "--mix",
                             MODULE.resolve("mix.properties").toString(),
+                            "--shape",
+                            "step",
                             "--rate",
-                            Double.toString(workPerSecond / WORK_SHARE),
+                            Double.toString(capacity / 2 / WORK_SHARE),
+                            "--peak",
+                            Double.toString(3 * capacity / WORK_SHARE),
                             "--duration",
-                            seconds + "s",
+                            2 * seconds + "s",
                             "--json",
                             json.toString())
                     .redirectErrorStream(true)

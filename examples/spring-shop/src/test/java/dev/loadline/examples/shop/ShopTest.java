@@ -14,8 +14,6 @@ import dev.loadline.shedding.Mode;
 import dev.loadline.testkit.Programs;
 import dev.loadline.testkit.Wire;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -113,10 +111,7 @@ class ShopTest {
         String program = Programs.find("prometheus");
         start();
         bePatient();
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        Path log = folder.resolve("log");
         Files.writeString(
                 folder.resolve("prometheus.yml"), """
                 global: {scrape_interval: 500ms, scrape_timeout: 500ms}
@@ -127,13 +122,13 @@ class ShopTest {
                         program,
                         "--config.file=prometheus.yml",
                         "--storage.tsdb.path=data",
-                        "--web.listen-address=127.0.0.1:" + port)
+                        "--web.listen-address=127.0.0.1:0")
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
-                .redirectOutput(
-                        Path.of("target/prometheus.log").toAbsolutePath().toFile())
+                .redirectOutput(log.toFile())
                 .start();
         try {
+            int port = Programs.portIn(log, "Listening on.*127.0.0.1:([1-9]\\d*)");
             eventually(
                     "a healthy scrape",
                     () -> call("POST /checkout?product=1").status() == 200
