@@ -3,7 +3,9 @@ package dev.loadline.core;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -101,7 +103,10 @@ public final class Settings {
             // Properties would take a byte-order mark for part of the first key.
             properties.load(new StringReader(Files.readString(file).replace("\uFEFF", "")));
         } catch (IOException e) {
-            throw new UncheckedIOException("Cannot read Loadline settings, as UTF-8, from " + file + ": " + e, e);
+            String why = e instanceof NoSuchFileException
+                    ? "there is no such file"
+                    : e instanceof CharacterCodingException ? "save it as UTF-8" : e.toString();
+            throw new UncheckedIOException("Cannot read " + file + ": " + why, e);
         }
         return toMap(properties);
     }

@@ -61,7 +61,9 @@ public final class SettingsFile implements AutoCloseable {
     /** For tests: with the clock. */
     public static SettingsFile watch(Path file, Time time, Reloadable... targets) {
         SettingsFile watched = new SettingsFile(file.toAbsolutePath(), time, List.of(targets));
-        Checks.require(watched.state.problem() == null, file + ": " + watched.state.problem());
+        Checks.require(
+                watched.state.problem() == null,
+                "The watched file " + file.getFileName() + " cannot be used. " + watched.state.problem());
         locked(watched.lock, watched::pollLater);
         return watched;
     }

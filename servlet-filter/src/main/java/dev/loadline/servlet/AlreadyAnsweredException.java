@@ -5,7 +5,7 @@ import jakarta.servlet.WriteListener;
 import java.io.IOException;
 
 /** What a handler gets, as it would if the client had left, when it writes after Loadline has answered in its place. */
-final class AlreadyAnsweredException extends IOException {
+public final class AlreadyAnsweredException extends IOException {
     private static final long serialVersionUID = 1;
 
     AlreadyAnsweredException() {

@@ -56,6 +56,7 @@ final class Assembly {
         this.buckets = new QuotaTable(settings.maxQuotaKeys, time);
         this.retryAfter = new RetryAfter(tally, time, settings.random);
         this.stages = stages(built);
+        log.onStart(settings.mode);
         settings.listeners.forEach(listeners::add);
     }
 

@@ -58,6 +58,12 @@ final class GateLog {
         }
     }
 
+    void onStart(Mode mode) {
+        if (mode != Mode.ENFORCE) {
+            LOG.info("Starting with mode={}, so no request will be delayed or refused", Labels.of(mode));
+        }
+    }
+
     void onSettingsChanged(Mode mode) {
         LOG.info("New settings are in force, with mode={}", Labels.of(mode));
     }

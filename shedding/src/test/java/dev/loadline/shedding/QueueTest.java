@@ -3,13 +3,19 @@ package dev.loadline.shedding;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.loadline.backpressure.ThreadUse;
 import dev.loadline.core.Deadline;
+import dev.loadline.core.Headers;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Permit;
 import dev.loadline.core.Priority;
 import dev.loadline.core.Reason;
+import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.Ticket;
+import dev.loadline.limiter.Limit;
+import java.time.Duration;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -87,5 +93,59 @@ class QueueTest extends GateFixture {
         assertThat(reason(waiter)).isEqualTo(Reason.SHUTTING_DOWN);
         assertThat(reason(send(Priority.CRITICAL))).isEqualTo(Reason.SHUTTING_DOWN);
         assertThat(gate.snapshot().inFlight()).isZero();
+    }
+
+    @Test
+    void whileAnExperimentIsUndecidedOnlyASurgeCostsLessImportantWorkTheLastThreads() {
+        gate = builder()
+                .limitAlgorithm(() -> new Limit() {
+                    @Override
+                    public int current() {
+                        return 1;
+                    }
+
+                    @Override
+                    public boolean needsEveryCall() {
+                        return true;
+                    }
+                })
+                .build();
+        for (int i = 0; i < 300; i++) {
+            hold().release(Outcome.SUCCESS);
+            time.advance(Duration.ofMillis(100));
+        }
+        hold();
+        assertThat(gate.admit(new OnTheLastThread("low"))).isInstanceOf(Ticket.class);
+
+        IntStream.range(0, 50).forEach(i -> gate.admit(RequestContext.NONE));
+        assertThat(gate.admit(new OnTheLastThread("normal"))).isInstanceOf(Ticket.class);
+        assertThat(gate.admit(new OnTheLastThread("background"))).isInstanceOf(Rejection.class);
+    }
+
+    private record OnTheLastThread(String priority) implements InboundRequest {
+        @Override
+        public String method() {
+            return "GET";
+        }
+
+        @Override
+        public String path() {
+            return "/";
+        }
+
+        @Override
+        public String header(String name) {
+            return name.equals(Headers.PRIORITY) ? priority : null;
+        }
+
+        @Override
+        public String peerAddress() {
+            return null;
+        }
+
+        @Override
+        public ThreadUse threads() {
+            return new ThreadUse(200, 200, false);
+        }
     }
 }

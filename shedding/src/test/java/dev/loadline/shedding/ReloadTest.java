@@ -20,6 +20,7 @@ import dev.loadline.shedding.metrics.GateMetrics;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -171,7 +172,10 @@ class ReloadTest extends GateFixture {
             assertThat(watched.state().problem()).contains("did you mean observe?");
             Files.delete(file);
             time.advance(ofSeconds(1));
-            assertThat(watched.state().problem()).contains("NoSuchFile");
+            assertThat(watched.state().problem()).contains("there is no such file");
+            Files.writeString(file, "mode=off", StandardCharsets.UTF_16);
+            time.advance(ofSeconds(1));
+            assertThat(watched.state().problem()).contains("save it as UTF-8");
             assertThat(gate.snapshot().limit()).hasValue(7);
 
             Files.writeString(file, "");

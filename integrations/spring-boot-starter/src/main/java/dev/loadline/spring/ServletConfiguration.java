@@ -1,6 +1,9 @@
 package dev.loadline.spring;
 
+import dev.loadline.core.Causes;
+import dev.loadline.core.DeadlineExceededException;
 import dev.loadline.core.RequestContext;
+import dev.loadline.servlet.AlreadyAnsweredException;
 import dev.loadline.servlet.JettyHook;
 import dev.loadline.servlet.LoadlineFilter;
 import dev.loadline.servlet.PrincipalQuotaFilter;
@@ -10,6 +13,7 @@ import dev.loadline.shedding.Gate;
 import io.undertow.servlet.api.DeploymentInfo;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletRequest;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.catalina.connector.Connector;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
@@ -30,6 +34,8 @@ import org.springframework.core.env.Environment;
 import org.springframework.web.context.request.NativeWebRequest;
 import org.springframework.web.context.request.async.CallableProcessingInterceptor;
 import org.springframework.web.servlet.DispatcherServlet;
+import org.springframework.web.servlet.HandlerExceptionResolver;
+import org.springframework.web.servlet.ModelAndView;
 import org.springframework.web.servlet.config.annotation.AsyncSupportConfigurer;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 import org.springframework.web.servlet.mvc.method.RequestMappingInfoHandlerMapping;
@@ -80,6 +86,17 @@ class ServletConfiguration {
                                     entry.getKey().getMethodsCondition().getMethods(),
                                     entry.getKey().getProducesCondition().getProducibleMediaTypes(),
                                     entry.getValue())));
+        }
+
+        /** After our 504 there is nothing to report or to write, though a handler for all exceptions would try both. */
+        @Override
+        public void extendHandlerExceptionResolvers(List<HandlerExceptionResolver> resolvers) {
+            resolvers.add(0, (request, response, handler, failure) -> {
+                boolean late = response.isCommitted()
+                        && response.getStatus() == 504
+                        && Causes.find(failure, DeadlineExceededException.class) != null;
+                return late || Causes.find(failure, AlreadyAnsweredException.class) != null ? new ModelAndView() : null;
+            });
         }
 
         /** A controller's {@link Callable} is part of its request, though it shares an executor with detached work. */

@@ -62,6 +62,18 @@ class StartUpTest {
         return LoadlineProperties.of(environment).settings();
     }
 
+    private static String logOf(Runnable work) {
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        PrintStream standard = System.out;
+        System.setOut(new PrintStream(log, true, UTF_8));
+        try {
+            work.run();
+        } finally {
+            System.setOut(standard);
+        }
+        return log.toString(UTF_8);
+    }
+
     @Test
     void runsOnTheBootThatTheBuildMeant() {
         assertThat(SpringBootVersion.getVersion()).startsWith(System.getProperty("boot.expected", "4."));
@@ -105,12 +117,13 @@ class StartUpTest {
     @CsvSource({
         "limit.fixd, did you mean limit.fixed?",
         "clients.a.atempts, did you mean clients.a.attempts?",
-        "reload.file, NoSuchFile"
+        "reload.file, there is no such file"
     })
     void aBadKeyStopsStartUpEvenALazyOne(String key, String message) {
-        assertThatThrownBy(() -> Running.start(
-                        "none", Map.of("loadline." + key, "3", "spring.main.lazy-initialization", "true"), beans -> {}))
-                .hasStackTraceContaining(message);
+        Map<String, String> properties = Map.of("loadline." + key, "3", "spring.main.lazy-initialization", "true");
+        String log = logOf(() -> assertThatThrownBy(() -> Running.start("none", properties, beans -> {}))
+                .hasStackTraceContaining(message));
+        assertThat(log).containsSubsequence("APPLICATION FAILED TO START", message);
     }
 
     @Test
@@ -176,16 +189,10 @@ class StartUpTest {
                         "/**/lines")
                 .forEach((name, path) -> routes.put("loadline.routes." + name + ".path", path));
         routes.put("loadline.routes.post.methods", "POST");
-        ByteArrayOutputStream log = new ByteArrayOutputStream();
-        PrintStream standard = System.out;
-        System.setOut(new PrintStream(log, true, UTF_8));
-        try {
-            Running.start(server, routes, beans -> {}, Orders.class).stop();
-        } finally {
-            System.setOut(standard);
-        }
+        String log = logOf(
+                () -> Running.start(server, routes, beans -> {}, Orders.class).stop());
         assertThat(Pattern.compile("routes\\.(\\w+)\\.path: .* matches no")
-                        .matcher(log.toString(UTF_8))
+                        .matcher(log)
                         .results()
                         .map(found -> found.group(1)))
                 .containsExactlyInAnyOrder("typo", "short", "post");

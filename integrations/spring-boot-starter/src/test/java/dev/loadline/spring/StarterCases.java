@@ -28,6 +28,7 @@ abstract class StarterCases extends ServerFixture {
     static final String NO_QUEUE = "loadline.queue.size=0";
     private static final String ORIGIN = "Origin: " + TestShop.ORIGIN;
 
+    final List<Class<?>> sources = new ArrayList<>(List.of(TestShop.class));
     String server;
     Running running;
 
@@ -51,7 +52,7 @@ abstract class StarterCases extends ServerFixture {
                     beans.registerBean(App.class, () -> app);
                     beans.registerBean(OnVirtualTime.class, () -> new OnVirtualTime(time));
                 },
-                TestShop.class);
+                sources.toArray(Class<?>[]::new));
         return running;
     }
 
