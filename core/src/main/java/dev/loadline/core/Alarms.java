@@ -31,6 +31,13 @@ public final class Alarms {
         return alarm;
     }
 
+    /** Cancels the real timers that no alarm needs any more, so that no thread stays for them. */
+    public void tidy() {
+        for (Slot slot : slots) {
+            slot.tidy();
+        }
+    }
+
     private record Ring(long dueNanos, Time.Timer timer) {}
 
     private record Alarm(Slot slot, long dueNanos, Runnable task) implements Time.Timer {
@@ -62,6 +69,14 @@ public final class Alarms {
                 }
             } finally {
                 lock.unlock();
+            }
+        }
+
+        void tidy() {
+            Ring next = ring;
+            if (next != null && get() == null) {
+                next.timer().cancel();
+                onRing();
             }
         }
 

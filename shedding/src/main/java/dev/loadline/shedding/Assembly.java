@@ -2,6 +2,7 @@ package dev.loadline.shedding;
 
 import dev.loadline.backpressure.HiddenQueue;
 import dev.loadline.backpressure.WaitQueue;
+import dev.loadline.core.Alarms;
 import dev.loadline.core.Checks;
 import dev.loadline.core.Faults;
 import dev.loadline.core.Time;
@@ -23,6 +24,7 @@ import java.util.function.Supplier;
  */
 final class Assembly {
     private final Time time;
+    private final Alarms alarms;
     private final Tally tally = new Tally();
     private final Listeners listeners = new Listeners();
     private final Faults guardFaults = new Faults(Gate.class, "A guard");
@@ -43,6 +45,7 @@ final class Assembly {
 
     Assembly(GateBuilder settings) {
         this.time = settings.time;
+        this.alarms = new Alarms(time);
         this.built = new GateBuilder(settings);
         this.present = built;
         this.log = new GateLog(this::snapshot, time);
@@ -128,6 +131,7 @@ final class Assembly {
         return new Stages(
                 settings.mode,
                 time,
+                alarms,
                 List.copyOf(settings.guards),
                 guardFaults,
                 quotas,

@@ -206,6 +206,7 @@ public final class Gate implements Reloadable, AutoCloseable {
     public void close() {
         assembly.stages().log().close();
         assembly.stages().queue().close();
+        assembly.stages().alarms().tidy();
     }
 
     /** Like {@link Callable}, but it keeps the type of what it throws. */

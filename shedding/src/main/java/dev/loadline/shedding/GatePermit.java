@@ -38,7 +38,7 @@ public interface GatePermit extends Permit {
         return Deadline.none();
     }
 
-    /** Runs the action on the timer's thread at {@link #answerBy()}, unless the work ends or becomes a stream first. */
+    /** Runs the action on another thread at {@link #answerBy()}, unless the work ends or becomes a stream first. */
     default void whenOverdue(Runnable action) {}
 
     /**

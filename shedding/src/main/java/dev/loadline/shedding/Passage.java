@@ -262,20 +262,20 @@ final class Passage implements GatePermit, Applicant {
     @Override
     public void whenOverdue(Runnable action) {
         if (context.deadline().isFinite()) {
-            schedule(context.deadline().remainingNanos(), action);
+            keep(stages.alarms().set(stages.time().nanos() + context.deadline().remainingNanos(), action));
         }
     }
 
     @Override
     public void abandon(Runnable afterGrace) {
-        schedule(stages.graceNanos(), () -> {
+        keep(stages.time().schedule(stages.graceNanos(), () -> {
             release(Outcome.IGNORED);
             afterGrace.run();
-        });
+        }));
     }
 
-    private void schedule(long delayNanos, Runnable action) {
-        setTimer(stages.time().schedule(delayNanos, action));
+    private void keep(Time.Timer next) {
+        setTimer(next);
         if (state == EMPTY) {
             setTimer(null);
         }

@@ -2,6 +2,7 @@ package dev.loadline.shedding;
 
 import dev.loadline.backpressure.HiddenQueue;
 import dev.loadline.backpressure.WaitQueue;
+import dev.loadline.core.Alarms;
 import dev.loadline.core.Faults;
 import dev.loadline.core.Guard;
 import dev.loadline.core.Rejection;
@@ -15,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 record Stages(
         Mode mode,
         Time time,
+        Alarms alarms,
         List<Guard> guards,
         Faults guardFaults,
         Quotas quotas,

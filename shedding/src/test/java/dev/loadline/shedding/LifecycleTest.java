@@ -150,4 +150,16 @@ class LifecycleTest extends GateFixture {
         ((Permit) gate.admit(get("/a"))).release(Outcome.TIMED_OUT);
         assertThat(events).containsExactly("IGNORED", "TIMED_OUT");
     }
+
+    @Test
+    void aClosedGateLeavesNoTimerBehind() {
+        start("deadline.default=1h");
+        GatePermit permit = hold();
+        permit.whenOverdue(() -> {
+            throw new AssertionError("it was released in time");
+        });
+        permit.release(Outcome.SUCCESS);
+        gate.close();
+        assertThat(time.pendingTasks()).isZero();
+    }
 }
