@@ -1,9 +1,11 @@
 package dev.loadline.spring;
 
 import dev.loadline.core.RequestContext;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.CorePublisher;
 import reactor.core.CoreSubscriber;
+import reactor.core.Scannable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxOperator;
 import reactor.core.publisher.Hooks;
@@ -21,6 +23,7 @@ final class DetachedSubscriptions {
         Hooks.onLastOperator("loadline", DetachedSubscriptions::watched);
     }
 
+    /** The wrapper answers scans as its source would. Otherwise Reactor takes it for foreign, and restores thread-locals around it. */
     private static Publisher<Object> watched(Publisher<Object> publisher) {
         if (!RequestContext.current().deadline().isFinite()) {
             return publisher;
@@ -31,6 +34,11 @@ final class DetachedSubscriptions {
                 public void subscribe(CoreSubscriber<? super Object> subscriber) {
                     start(source, subscriber);
                 }
+
+                @Override
+                public @Nullable Object scanUnsafe(@SuppressWarnings("rawtypes") Attr key) {
+                    return Scannable.from(source).scanUnsafe(key);
+                }
             };
         }
         return publisher instanceof Flux<Object> flux
@@ -38,6 +46,11 @@ final class DetachedSubscriptions {
                     @Override
                     public void subscribe(CoreSubscriber<? super Object> subscriber) {
                         start(source, subscriber);
+                    }
+
+                    @Override
+                    public @Nullable Object scanUnsafe(@SuppressWarnings("rawtypes") Attr key) {
+                        return Scannable.from(source).scanUnsafe(key);
                     }
                 }
                 : publisher;
