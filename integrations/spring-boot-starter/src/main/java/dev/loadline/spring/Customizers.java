@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Array;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -39,9 +40,8 @@ final class Customizers {
                 .findFirst()
                 .ifPresent(add -> {
                     Class<?> type = add.getParameterTypes()[0].getComponentType();
-                    Object one = java.lang.reflect.Array.newInstance(type, 1);
-                    java.lang.reflect.Array.set(
-                            one, 0, implement(type, (Object given) -> customizer.apply(target.cast(given))));
+                    Object one = Array.newInstance(type, 1);
+                    Array.set(one, 0, implement(type, (Object given) -> customizer.apply(target.cast(given))));
                     ReflectionUtils.invokeMethod(add, factory, one);
                 });
     }

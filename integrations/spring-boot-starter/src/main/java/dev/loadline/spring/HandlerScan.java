@@ -4,10 +4,7 @@ import dev.loadline.core.Checks;
 import dev.loadline.core.Priority;
 import dev.loadline.core.Settings;
 import dev.loadline.shedding.Gate;
-import dev.loadline.shedding.GateListener;
 import dev.loadline.shedding.Handler;
-import dev.loadline.shedding.Mode;
-import dev.loadline.shedding.RoutePath;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -17,8 +14,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
@@ -32,9 +27,8 @@ import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.util.pattern.PathPatternParser;
 import org.springframework.web.util.pattern.PatternParseException;
 
-/** Once the application's controllers exist, reads them into the table, and from then on reports routes that match none. */
+/** Once the application's controllers exist, reads them into the table, and starts the {@link RouteCheck}. */
 final class HandlerScan implements SmartInitializingSingleton {
-    private static final Logger LOG = LoggerFactory.getLogger(Loadline.class);
 
     private final ApplicationContext context;
     private final Gate gate;
@@ -68,20 +62,9 @@ final class HandlerScan implements SmartInitializingSingleton {
                     .forEach(entry -> entries.put(key(entry), entry));
         }
         table.fill(entries.values());
-        Runnable check = () -> gate.routes().stream()
-                .filter(route -> entries.values().stream().noneMatch(entry -> overlaps(route, entry)))
-                .forEach(route -> LOG.warn(
-                        "loadline.routes.{}.path: /{} matches no controller method{}. That is a mistake, unless something else serves it.",
-                        route.route(),
-                        String.join("/", route.segments()),
-                        route.methods().isEmpty() ? "" : " for " + route.methods()));
+        RouteCheck check = new RouteCheck(gate, entries.values());
         check.run();
-        gate.addListener(new GateListener() {
-            @Override
-            public void onSettingsChanged(Mode mode) {
-                check.run();
-            }
-        });
+        gate.addListener(check);
     }
 
     private Stream<HandlerTable.Entry> entries(Mapped mapped) {
@@ -148,30 +131,6 @@ final class HandlerScan implements SmartInitializingSingleton {
                 "Several controller methods serve " + key(one)
                         + ", and Loadline tells them apart only by path and HTTP method. Give them the same @Loadline.");
         return one.handler().kind() == Handler.Kind.ORDINARY ? one : other;
-    }
-
-    private static boolean overlaps(RoutePath route, HandlerTable.Entry entry) {
-        List<String> segments = Stream.of(entry.pattern().getPatternString().split("/", -1))
-                .filter(segment -> !segment.isEmpty())
-                .map(segment -> segment.equals("**") || segment.startsWith("{*")
-                        ? "**"
-                        : segment.matches(".*[{*?].*") ? "*" : segment)
-                .toList();
-        return (route.methods().isEmpty() || route.methods().stream().anyMatch(entry::accepts))
-                && overlap(route.segments(), segments);
-    }
-
-    /** Whether some path matches both. */
-    private static boolean overlap(List<String> a, List<String> b) {
-        if (a.isEmpty() || b.isEmpty()) {
-            return Stream.concat(a.stream(), b.stream()).allMatch("**"::equals);
-        }
-        List<String> restOfA = a.subList(1, a.size());
-        List<String> restOfB = b.subList(1, b.size());
-        if (a.get(0).equals("**") || b.get(0).equals("**")) {
-            return overlap(restOfA, b) || overlap(a, restOfB);
-        }
-        return (a.get(0).equals("*") || b.get(0).equals("*") || a.get(0).equals(b.get(0))) && overlap(restOfA, restOfB);
     }
 
     /** A class of its own, because Actuator is optional. */

@@ -7,6 +7,7 @@ import java.lang.reflect.Proxy;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,7 +72,7 @@ class JdbcConfiguration {
 
     private record Deadlines(DataSource wrapped) implements MethodInterceptor {
         @Override
-        public @Nullable Object invoke(org.aopalliance.intercept.MethodInvocation call) throws Throwable {
+        public @Nullable Object invoke(MethodInvocation call) throws Throwable {
             return call.getMethod().getName().equals("getConnection") && call.getArguments().length == 0
                     ? wrapped.getConnection()
                     : call.proceed();

@@ -11,6 +11,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.asm.ClassReader;
+import org.springframework.asm.ClassVisitor;
+import org.springframework.asm.MethodVisitor;
+import org.springframework.asm.SpringAsmInfo;
+import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 
 /** A call that compiles against the newest Spring, Reactor or Micrometer may name a method that an older one lacks. */
 class LinkageTest {
@@ -20,8 +24,7 @@ class LinkageTest {
     @Test
     void everyMethodThatWeCallExistsInThisVersion() throws Exception {
         List<String> missing = new ArrayList<>();
-        var classes = new org.springframework.core.io.support.PathMatchingResourcePatternResolver()
-                .getResources("classpath*:dev/loadline/**/*.class");
+        var classes = new PathMatchingResourcePatternResolver().getResources("classpath*:dev/loadline/**/*.class");
         assertThat(classes).hasSizeGreaterThan(200);
         for (var file : classes) {
             ClassReader reader = new ClassReader(file.getContentAsByteArray());
@@ -51,9 +54,9 @@ class LinkageTest {
             ClassReader reader = new ClassReader(file);
             Set<String> declared = new HashSet<>();
             reader.accept(
-                    new org.springframework.asm.ClassVisitor(org.springframework.asm.SpringAsmInfo.ASM_VERSION) {
+                    new ClassVisitor(SpringAsmInfo.ASM_VERSION) {
                         @Override
-                        public org.springframework.asm.MethodVisitor visitMethod(
+                        public MethodVisitor visitMethod(
                                 int access, String name, String descriptor, String signature, String[] exceptions) {
                             declared.add(name + descriptor);
                             return null;

@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 
@@ -27,7 +28,7 @@ class MvcTest extends StarterCases {
 
     /** Only through a hook does the gate learn of the wait for a thread, and on virtual time nothing else shortens a deadline. */
     @ParameterizedTest
-    @org.junit.jupiter.params.provider.MethodSource("containers")
+    @MethodSource("containers")
     void theContainerGetsItsHookAndACallableItsContext(String container) throws Exception {
         server = container;
         start("server.servlet.context-path=/shop", "spring.mvc.servlet.path=/api");

@@ -12,6 +12,7 @@ import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.util.ClassUtils;
 
 /** A Boot application on the loopback address. */
@@ -47,7 +48,7 @@ record Running(ConfigurableApplicationContext context) implements ServerFixture.
     static Running start(
             String server,
             Map<String, String> properties,
-            Consumer<org.springframework.context.support.GenericApplicationContext> beans,
+            Consumer<GenericApplicationContext> beans,
             Class<?>... sources) {
         return new Running(new SpringApplicationBuilder(Bare.class)
                 .sources(sources)
@@ -64,7 +65,7 @@ record Running(ConfigurableApplicationContext context) implements ServerFixture.
                 .properties(new HashMap<String, Object>(properties))
                 .registerShutdownHook(false)
                 .initializers(context -> {
-                    var registry = (org.springframework.context.support.GenericApplicationContext) context;
+                    var registry = (GenericApplicationContext) context;
                     factory(server).ifPresent(type -> registry.registerBean("serverFactory", type));
                     beans.accept(registry);
                 })

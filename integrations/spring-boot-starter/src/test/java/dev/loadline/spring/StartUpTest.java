@@ -31,6 +31,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -215,8 +216,8 @@ class StartUpTest {
 
     static class OddSources {
         @Bean
-        org.h2.jdbcx.JdbcDataSource ofAFinalClass() {
-            return new org.h2.jdbcx.JdbcDataSource();
+        JdbcDataSource ofAFinalClass() {
+            return new JdbcDataSource();
         }
 
         @Bean
@@ -231,7 +232,7 @@ class StartUpTest {
         Running running = Running.start("none", Map.of(), beans -> {}, OddSources.class);
         try (RequestContext.Scope scope =
                 RequestContext.NONE.withDeadline(Deadline.after(Duration.ZERO)).enter()) {
-            assertThat(running.context().getBean("ofAFinalClass")).isInstanceOf(org.h2.jdbcx.JdbcDataSource.class);
+            assertThat(running.context().getBean("ofAFinalClass")).isInstanceOf(JdbcDataSource.class);
             assertThatThrownBy(() -> running.bean(JdbcTemplate.class).execute("select 1"))
                     .hasRootCauseInstanceOf(DeadlineExceededException.class);
         } finally {

@@ -23,6 +23,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.support.ContextPropagatingTaskDecorator;
 import org.springframework.http.codec.ServerSentEvent;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
@@ -41,7 +42,10 @@ import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.cors.CorsConfiguration;
+import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.reactive.config.WebFluxConfigurer;
+import org.springframework.web.reactive.handler.SimpleUrlHandlerMapping;
+import org.springframework.web.reactive.socket.WebSocketHandler;
 import org.springframework.web.reactive.socket.server.WebSocketService;
 import org.springframework.web.reactive.socket.server.support.HandshakeWebSocketService;
 import org.springframework.web.reactive.socket.server.upgrade.ReactorNettyRequestUpgradeStrategy;
@@ -156,7 +160,7 @@ class TestShop {
         /** An application's own, which would carry the deadline along. */
         @Bean
         static TaskDecorator propagating() {
-            return new org.springframework.core.task.support.ContextPropagatingTaskDecorator();
+            return new ContextPropagatingTaskDecorator();
         }
     }
 
@@ -248,10 +252,10 @@ class TestShop {
         }
 
         @Bean
-        org.springframework.web.reactive.HandlerMapping sockets() {
-            org.springframework.web.reactive.socket.WebSocketHandler echo = session -> session.send(
+        HandlerMapping sockets() {
+            WebSocketHandler echo = session -> session.send(
                     session.receive().map(message -> session.textMessage(message.getPayloadAsText() + " " + report())));
-            return new org.springframework.web.reactive.handler.SimpleUrlHandlerMapping(Map.of("/socket", echo), -1);
+            return new SimpleUrlHandlerMapping(Map.of("/socket", echo), -1);
         }
     }
 }
