@@ -3,7 +3,6 @@ package dev.loadline.netty;
 import dev.loadline.shedding.InboundRequest;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.QueryStringDecoder;
-import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -41,8 +40,6 @@ record NettyInbound(
 
     @Override
     public @Nullable String peerAddress() {
-        return channel.remoteAddress() instanceof InetSocketAddress peer && !peer.isUnresolved()
-                ? peer.getAddress().getHostAddress()
-                : null;
+        return InboundRequest.addressOf(channel.remoteAddress());
     }
 }

@@ -1,6 +1,8 @@
 package dev.loadline.shedding;
 
 import dev.loadline.backpressure.ThreadUse;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -47,5 +49,12 @@ public interface InboundRequest {
     /** The pool whose thread the request would hold while it waits; null if it would hold none. */
     default @Nullable ThreadUse threads() {
         return null;
+    }
+
+    /** A socket's address in the form of {@link #peerAddress()}; null unless it is an IP address. */
+    static @Nullable String addressOf(@Nullable SocketAddress socket) {
+        return socket instanceof InetSocketAddress peer && !peer.isUnresolved()
+                ? peer.getAddress().getHostAddress()
+                : null;
     }
 }

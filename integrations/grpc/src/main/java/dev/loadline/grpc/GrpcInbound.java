@@ -7,7 +7,6 @@ import io.grpc.Grpc;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.ServerCall;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -50,9 +49,6 @@ record GrpcInbound(ServerCall<?, ?> call, Metadata headers, io.grpc.@Nullable De
 
     @Override
     public @Nullable String peerAddress() {
-        return call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InetSocketAddress peer
-                        && !peer.isUnresolved()
-                ? peer.getAddress().getHostAddress()
-                : null;
+        return InboundRequest.addressOf(call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
     }
 }

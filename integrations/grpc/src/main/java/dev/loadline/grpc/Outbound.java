@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An outbound call's destination, and the contexts that it was made in. */
@@ -30,11 +31,14 @@ record Outbound<Q, A>(
         RequestContext request,
         Context grpcContext) {
 
+    private static final Pattern PORT = Pattern.compile("\\d{1,5}");
+
     static <Q, A> Outbound<Q, A> of(
             Caller caller, MethodDescriptor<Q, A> method, CallOptions options, Channel channel) {
         String authority = channel.authority();
         int colon = authority.lastIndexOf(':');
-        boolean hasPort = colon > 0 && authority.substring(colon + 1).matches("\\d{1,5}");
+        boolean hasPort =
+                colon > 0 && PORT.matcher(authority.substring(colon + 1)).matches();
         RequestContext request = LoadlineGrpc.context();
         return new Outbound<>(
                 caller,

@@ -77,15 +77,19 @@ final class Statuses {
 
     /** Without a word on when to come back, UNAVAILABLE is a broken connection, and RESOURCE_EXHAUSTED an oversized message. */
     static int toHttp(Status status, Metadata trailers) {
-        boolean shed = !header(trailers, RETRY_AFTER).isEmpty();
+
         return switch (status.getCode()) {
             case OK -> 200;
-            case UNAVAILABLE -> shed ? 503 : 502;
-            case RESOURCE_EXHAUSTED -> shed ? 429 : 400;
+            case UNAVAILABLE -> saysWhenToReturn(trailers) ? 503 : 502;
+            case RESOURCE_EXHAUSTED -> saysWhenToReturn(trailers) ? 429 : 400;
             case DEADLINE_EXCEEDED -> trailers.containsKey(REJECTED) ? 503 : 504;
             case UNKNOWN, INTERNAL, DATA_LOSS -> 500;
             default -> 400;
         };
+    }
+
+    private static boolean saysWhenToReturn(Metadata trailers) {
+        return !header(trailers, RETRY_AFTER).isEmpty();
     }
 
     /** A trailer's values, with a pushback read as the HTTP header that means the same. */

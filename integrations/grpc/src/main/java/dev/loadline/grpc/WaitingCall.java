@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * unread. Asking for that message is what brings it back, on the server's own executor and in the call's own context.
  */
 final class WaitingCall<Q, A> extends ServerCall.Listener<Q> {
+    private static final Status NO_REQUEST = Status.INTERNAL.withDescription("Half-closed without a request");
+
     private final Gate gate;
     private final ServerCall<Q, A> call;
     private final Metadata headers;
@@ -57,13 +59,13 @@ final class WaitingCall<Q, A> extends ServerCall.Listener<Q> {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // Closing cannot fail.
     public void onHalfClose() {
-        Status empty = Status.INTERNAL.withDescription("Half-closed without a request");
+
         if (handler != null) {
             handler.onHalfClose();
         } else if (ticket != null && ticket.cancel()) {
-            call.close(empty, new Metadata());
+            call.close(NO_REQUEST, new Metadata());
         } else {
-            admitted.thenAccept(granted -> granted.close(empty, new Metadata()));
+            admitted.thenAccept(granted -> granted.close(NO_REQUEST, new Metadata()));
         }
     }
 

@@ -4,8 +4,6 @@ import dev.loadline.netty.LoopLag;
 import dev.loadline.shedding.InboundRequest;
 import io.netty.channel.EventLoop;
 import jakarta.servlet.http.HttpServletRequest;
-import java.net.InetSocketAddress;
-import java.net.SocketAddress;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -51,14 +49,8 @@ record Connection(
                 : new Connection(
                         ANY_THREAD,
                         -1,
-                        text(request.getRemoteAddress()),
+                        InboundRequest.addressOf(request.getRemoteAddress()),
                         name -> Messages.values(request.getHeaders(), name));
-    }
-
-    private static @Nullable String text(@Nullable SocketAddress address) {
-        return address instanceof InetSocketAddress peer && !peer.isUnresolved()
-                ? peer.getAddress().getHostAddress()
-                : null;
     }
 
     // Each server has a class of its own, because each is optional.
@@ -73,7 +65,7 @@ record Connection(
             return new Connection(
                     loop,
                     loop.inEventLoop() ? LoopLag.waitedNanos(loop) : -1,
-                    text(request.connectionRemoteAddress()),
+                    InboundRequest.addressOf(request.connectionRemoteAddress()),
                     request.requestHeaders()::getAll);
         }
     }
@@ -93,7 +85,8 @@ record Connection(
                     ? new Connection(
                             ANY_THREAD,
                             -1,
-                            text(request.getConnectionMetaData().getRemoteSocketAddress()),
+                            InboundRequest.addressOf(
+                                    request.getConnectionMetaData().getRemoteSocketAddress()),
                             request.getHeaders()::getValuesList)
                     : null;
         }

@@ -40,19 +40,22 @@ public final class LoadlineAutoConfiguration {
     LoadlineAutoConfiguration() {}
 
     @Bean
+    LoadlineProperties loadlineProperties(Environment environment) {
+        return LoadlineProperties.of(environment);
+    }
+
+    @Bean
     @Lazy(false)
-    Gate loadlineGate(Environment environment, ObjectProvider<GateCustomizer> plugIns) {
-        GateBuilder builder =
-                Gate.builder().settings(LoadlineProperties.of(environment).settings());
+    Gate loadlineGate(LoadlineProperties properties, ObjectProvider<GateCustomizer> plugIns) {
+        GateBuilder builder = Gate.builder().settings(properties.settings());
         plugIns.orderedStream().forEach(plugIn -> plugIn.customize(builder));
         return builder.build();
     }
 
     @Bean
     @Lazy(false)
-    Caller loadlineCaller(Environment environment, ObjectProvider<CallerCustomizer> plugIns) {
-        CallerBuilder builder =
-                Caller.builder().settings(LoadlineProperties.of(environment).settings());
+    Caller loadlineCaller(LoadlineProperties properties, ObjectProvider<CallerCustomizer> plugIns) {
+        CallerBuilder builder = Caller.builder().settings(properties.settings());
         plugIns.orderedStream().forEach(plugIn -> plugIn.customize(builder));
         return builder.build();
     }
@@ -60,12 +63,8 @@ public final class LoadlineAutoConfiguration {
     @Bean
     @Lazy(false)
     @ConditionalOnProperty("loadline." + SettingsFile.KEY)
-    SettingsFile loadlineSettingsFile(Environment environment, Gate gate, Caller caller) {
-        return SettingsFile.watch(
-                Path.of(requireNonNull(LoadlineProperties.of(environment).file())
-                        .strip()),
-                gate,
-                caller);
+    SettingsFile loadlineSettingsFile(LoadlineProperties properties, Gate gate, Caller caller) {
+        return SettingsFile.watch(Path.of(requireNonNull(properties.file()).strip()), gate, caller);
     }
 
     @Configuration(proxyBeanMethods = false)
