@@ -34,6 +34,10 @@
     <module>integrations/grpc</module>
     <module>integrations/servlet-javax</module>
     <module>integrations/spring-boot-starter</module>
+    <module>integrations/redis</module>
+    <module>integrations/consumer</module>
+    <module>integrations/kafka</module>
+    <module>integrations/pulsar</module>
     <module>examples/spring-shop</module>
     <module>examples/war</module>
     <module>examples/netty-server</module>

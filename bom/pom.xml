@@ -81,6 +81,26 @@
       </dependency>
       <dependency>
         <groupId>dev.loadline</groupId>
+        <artifactId>loadline-redis</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.loadline</groupId>
+        <artifactId>loadline-consumer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.loadline</groupId>
+        <artifactId>loadline-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.loadline</groupId>
+        <artifactId>loadline-pulsar</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.loadline</groupId>
         <artifactId>loadline-grpc</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -45,3 +45,11 @@ groups:
           severity: warning
         annotations:
           summary: "The kill switch has been left on in {{ $labels.job }}, so nothing protects it."
+
+      - alert: LoadlineRedisOutOfReach
+        expr: min by (job) (loadline_quota_shared) == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Instances of {{ $labels.job }} cannot reach Redis, so each keeps to its own share of the quotas."

@@ -74,6 +74,11 @@
       <artifactId>loadline-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.loadline</groupId>
+      <artifactId>loadline-redis</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

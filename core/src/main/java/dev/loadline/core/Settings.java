@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -32,6 +33,7 @@ import java.util.stream.Stream;
  */
 public final class Settings {
     private static final String NAME = "NAME";
+    private static final Pattern SECRET = Pattern.compile("(?i)redis|passw|://.*@");
 
     private final Map<String, BiConsumer<String, String>> keys = new LinkedHashMap<>();
     private Set<String> foreign = Set.of();
@@ -71,12 +73,17 @@ public final class Settings {
             try {
                 apply(key.strip(), value);
             } catch (IllegalArgumentException e) {
-                problems.add(key.strip() + "=" + value.strip() + ": " + e.getMessage());
+                problems.add(key.strip() + "=" + shown(key, value) + ": " + e.getMessage());
             }
         });
         if (!problems.isEmpty()) {
             throw new IllegalArgumentException("Bad Loadline settings:\n  " + String.join("\n  ", problems));
         }
+    }
+
+    /** An address may hold a password, whichever key it was typed under. */
+    private static String shown(String key, String value) {
+        return SECRET.matcher(key + "=" + value).find() ? "(hidden)" : value.strip();
     }
 
     private void apply(String key, String value) {

@@ -14,12 +14,15 @@ final class AdaptiveLimit implements Limit {
     private static final long LEAST_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int MOST_CALM_CALLS = 4096;
 
+    private static final int FIRST_FOR_BACKLOG = 4;
+
     static {
         Search.rehearse();
     }
 
     private final LongSupplier processorNanos;
     private final Watch watch;
+    private final boolean backlog;
     private final Stalls stalls = new Stalls();
     private final Moments latency = new Moments();
     private int min = 1;
@@ -42,7 +45,9 @@ final class AdaptiveLimit implements Limit {
     private long lastFullNanos;
     private long lastMovementNanos;
 
-    AdaptiveLimit(Watch watch, LongSupplier processorNanos) {
+    /** @param backlog see {@link Limit#forBacklog} */
+    AdaptiveLimit(Watch watch, LongSupplier processorNanos, boolean backlog) {
+        this.backlog = backlog;
         this.watch = watch;
         this.processorNanos = processorNanos;
     }
@@ -61,7 +66,8 @@ final class AdaptiveLimit implements Limit {
 
     @Override
     public int current() {
-        return search == null ? max : (int) Math.min(max, (long) Math.max(search.limit(), trialLimit) + stalls.aside());
+        int limit = search != null ? search.limit() : backlog ? FIRST_FOR_BACKLOG : max;
+        return (int) Math.min(max, (long) Math.max(limit, trialLimit) + stalls.aside());
     }
 
     @Override
@@ -76,7 +82,7 @@ final class AdaptiveLimit implements Limit {
 
     @Override
     public boolean needsEveryCall() {
-        return search != null || stalls.aside() > 0;
+        return search != null || backlog || stalls.aside() > 0;
     }
 
     /** Whether calls have been seen to slow down, and not only to grow in number. */
@@ -168,19 +174,23 @@ final class AdaptiveLimit implements Limit {
         }
         boolean proven = search != null && search.isProven();
         int setAside = stalls.scan(search == null ? !watch.isCrowd(inFlight + stalls.aside()) : proven, nowNanos);
-        if (!proven && 4 * setAside > inFlight) {
+        if (!proven && !backlog && 4 * setAside > inFlight) {
             // Those calls explain the crowd.
             search = null;
         }
         inFlight = Math.max(0, inFlight - setAside);
         if (search == null) {
             Watch.Suspicion suspicion = watch.check(nowNanos, inFlight);
+            if (backlog) {
+                suspicion =
+                        watch.usualConcurrency() > 0 && inFlight >= FIRST_FOR_BACKLOG ? Watch.Suspicion.BACKLOG : null;
+            }
             if (suspicion != null) {
                 onReached(nowNanos);
                 search = new Search(
                         min, max, watch, new Processors(processorNanos, nowNanos), suspicion, inFlight, nowNanos);
             }
-        } else if (nowNanos - lastFullNanos > patienceNanos()) {
+        } else if (!backlog && nowNanos - lastFullNanos > patienceNanos()) {
             watch.resume(calm, nowNanos);
             search = null;
         } else {

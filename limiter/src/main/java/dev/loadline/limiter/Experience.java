@@ -10,7 +10,7 @@ public final class Experience {
 
     /** @param processorNanos see {@link Limit#adaptive} */
     public Experience(LongSupplier processorNanos) {
-        this.adaptive = new AdaptiveLimit(watch, processorNanos);
+        this.adaptive = new AdaptiveLimit(watch, processorNanos, false);
     }
 
     /** The adaptive limit, from now on between these bounds. */

@@ -23,6 +23,16 @@ public interface Limit {
         return new Experience(processorNanos).adaptive(min, max);
     }
 
+    /**
+     * The adaptive limit for work that is fetched rather than sent. A backlog fills whatever room it gets, so this one
+     * starts low, and is never lifted.
+     */
+    static Limit forBacklog(int max) {
+        AdaptiveLimit limit = new AdaptiveLimit(new Watch(), () -> 0, true);
+        limit.bound(1, max);
+        return limit;
+    }
+
     static Limit fixed(int limit) {
         if (limit < 1) {
             throw new IllegalArgumentException("a fixed limit must be at least 1, got " + limit);

@@ -8,17 +8,14 @@ import dev.loadline.core.Rate;
 import dev.loadline.core.Reason;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.Time;
-import io.github.bucket4j.Bandwidth;
-import io.github.bucket4j.Bucket;
-import io.github.bucket4j.BucketConfiguration;
 import io.github.bucket4j.TimeMeter;
-import io.github.bucket4j.TokensInheritanceStrategy;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -38,10 +35,12 @@ public final class QuotaTable {
     /** By quota, once the settings have changed. A request under way may still name an earlier rate. */
     private volatile Map<String, Rate> rates = Map.of();
 
+    private volatile @Nullable Fleet fleet;
+
     private record Key(String quota, String key) {}
 
     public QuotaTable(int maxKeys, Time time) {
-        this.clock = clockFromZero(time);
+        this.clock = LocalTokens.clockFromZero(time);
         this.keyed = Caffeine.newBuilder()
                 .maximumSize(maxKeys)
                 .executor(Runnable::run)
@@ -51,7 +50,7 @@ public final class QuotaTable {
     /** Takes a token from each quota, or from none. Returns null if it took them. */
     public @Nullable Rejection tryTake(List<Quota> quotas, String key) {
         for (int i = 0; i < quotas.size(); i++) {
-            if (!bucket(quotas.get(i), key).tryConsume(1)) {
+            if (!tokens(quotas.get(i), key).tryTake()) {
                 giveBack(quotas.subList(0, i), key);
                 return rejection(quotas.subList(i, quotas.size()), key);
             }
@@ -62,17 +61,31 @@ public final class QuotaTable {
     /** Undoes a {@link #tryTake} whose request never ran. */
     public void giveBack(List<Quota> quotas, String key) {
         for (Quota quota : quotas) {
-            bucket(quota, key).addTokens(1);
+            tokens(quota, key).giveBack();
         }
     }
 
-    /** Applies these quotas' rates to their buckets at once. Each bucket stays as full, in proportion, as it was. */
+    /** Applies these quotas' rates to their buckets at once. Each local bucket stays as full, in proportion, as it was. */
     public void reconfigure(int maxKeys, List<Quota> quotas) {
         Map<String, Rate> next = quotas.stream().collect(Collectors.toMap(Quota::name, Quota::rate));
         rates = next;
         keyed.policy().eviction().orElseThrow().setMaximum(maxKeys);
-        shared.forEach((quota, account) -> account.follow(quota));
-        keyed.asMap().forEach((key, account) -> account.follow(key.quota()));
+        shared.values().forEach(Account::follow);
+        keyed.asMap().values().forEach(Account::follow);
+    }
+
+    /** From now on the buckets are this fleet's, or with null this process's. Closes the fleet that it replaces. */
+    public void share(@Nullable Fleet next) {
+        Fleet before = fleet;
+        fleet = next;
+        if (before != null) {
+            before.close();
+        }
+    }
+
+    /** Empty while the buckets are this process's alone. */
+    public Optional<Fleet.State> fleet() {
+        return Optional.ofNullable(fleet).map(Fleet::state);
     }
 
     /** How many buckets are held for keys. */
@@ -86,7 +99,7 @@ public final class QuotaTable {
         Quota slowest = quotas.get(0);
         long longestNanos = 1;
         for (Quota quota : quotas) {
-            long nanos = bucket(quota, key).estimateAbilityToConsume(1).getNanosToWaitForRefill();
+            long nanos = tokens(quota, key).nanosToNext();
             if (nanos > longestNanos) {
                 slowest = quota;
                 longestNanos = nanos;
@@ -98,72 +111,56 @@ public final class QuotaTable {
                 new Rejection.SpentQuota(slowest.name(), slowest.rate()));
     }
 
-    private Bucket bucket(Quota quota, String key) {
+    private Tokens tokens(Quota quota, String key) {
         Account account = quota.perKey()
-                ? keyed.get(new Key(quota.name(), bounded(key)), unused -> new Account(quota.rate()))
-                : shared.computeIfAbsent(quota.name(), unused -> new Account(quota.rate()));
-        if (!account.rate.equals(quota.rate())) {
-            account.follow(quota.name());
+                ? keyed.get(
+                        new Key(quota.name(), key.length() <= LONGEST_PLAIN_KEY ? key : digest(key)),
+                        bounded -> new Account(bounded, quota.rate()))
+                : shared.computeIfAbsent(quota.name(), name -> new Account(new Key(name, ""), quota.rate()));
+        if (!account.rate.equals(quota.rate()) || account.home != fleet) {
+            account.follow();
         }
-        return account.bucket;
-    }
-
-    private static Bandwidth bandwidth(Rate rate) {
-        return Bandwidth.builder()
-                .capacity(rate.amount())
-                .refillGreedy(rate.amount(), rate.period())
-                .build();
+        return account.tokens;
     }
 
     private final class Account {
-        final Bucket bucket;
+        private final Key key;
         volatile Rate rate;
+        volatile @Nullable Fleet home = fleet;
+        volatile Tokens tokens;
 
-        Account(Rate rate) {
+        Account(Key key, Rate rate) {
+            this.key = key;
             this.rate = rate;
-            this.bucket = Bucket.builder()
-                    .addLimit(bandwidth(rate))
-                    .withCustomTimePrecision(clock)
-                    .build();
+            this.tokens = open(key, rate, home);
         }
 
-        void follow(String quota) {
-            Rate latest = rates.get(quota);
-            if (latest != null && !latest.equals(rate)) {
-                bucket.replaceConfiguration(
-                        BucketConfiguration.builder()
-                                .addLimit(bandwidth(latest))
-                                .build(),
-                        TokensInheritanceStrategy.PROPORTIONALLY);
-                rate = latest;
+        void follow() {
+            Rate latest = rates.getOrDefault(key.quota(), rate);
+            Fleet now = fleet;
+            if (latest.equals(rate) && now == home) {
+                return;
             }
+            if (now == null && tokens instanceof LocalTokens local) {
+                local.change(latest);
+            } else {
+                tokens = open(key, latest, now);
+            }
+            rate = latest;
+            home = now;
         }
     }
 
-    private static String bounded(String key) {
-        if (key.length() <= LONGEST_PLAIN_KEY) {
-            return key;
-        }
+    /** A key may be a secret, such as an API key, so it leaves the process only as a digest. */
+    private Tokens open(Key key, Rate rate, @Nullable Fleet home) {
+        return home == null ? new LocalTokens(rate, clock) : home.open(key.quota() + ":" + digest(key.key()), rate);
+    }
+
+    private static String digest(String key) {
         try {
             return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(key.getBytes(UTF_8)));
         } catch (NoSuchAlgorithmException e) {
             throw new AssertionError("every JDK has SHA-256", e);
         }
-    }
-
-    /** Bucket4j compares readings directly, so it must not see the counter wrap. */
-    private static TimeMeter clockFromZero(Time time) {
-        long originNanos = time.nanos();
-        return new TimeMeter() {
-            @Override
-            public long currentTimeNanos() {
-                return time.nanos() - originNanos;
-            }
-
-            @Override
-            public boolean isWallClockBased() {
-                return false;
-            }
-        };
     }
 }

@@ -17,6 +17,7 @@ final class Search {
     private static final double LARGEST_ERROR = 0.25;
     private static final double LONGEST_STEP = 4;
     private static final int MOST_REST_PER_PROBE = 8;
+    private static final int ROUNDS_PER_CHECK = 48;
 
     /**
      * A granted call needs a moment to get onto a processor, and shares it with the compiler and the collector. So where
@@ -68,6 +69,12 @@ final class Search {
     private boolean climbed;
     private boolean retreated;
 
+    /** See {@link #isCheckDue}. */
+    private final boolean steady;
+
+    private int roundsSinceCheck;
+    private double slowdownAtCheck;
+
     Search(
             int min,
             int max,
@@ -83,10 +90,11 @@ final class Search {
         this.suspects = watch.takeSuspects(inFlight);
         this.knee = new Knee(watch.usualConcurrency(), watch.isSettled(), watch.usualError());
         this.reach = inFlight;
-        this.retreated = suspicion != Watch.Suspicion.SURGE;
+        this.steady = suspicion == Watch.Suspicion.BACKLOG;
+        this.retreated = suspicion != Watch.Suspicion.SURGE && !steady;
         double first = switch (suspicion) {
             case LATE -> nearUsual();
-            case SURGE -> inFlight;
+            case SURGE, BACKLOG -> inFlight;
             case TIMEOUTS, PINNED -> inFlight / 2.0;
         };
         startRound(first, suspicion.text, nowNanos);
@@ -273,6 +281,11 @@ final class Search {
     private void follow(double likely, long nowNanos) {
         double step = Math.exp(Math.max(0.12, Math.min(0.35, 2.5 * lastError)));
         double held = Math.max(Math.min(knee.quantile(0.6), likely * step), limit / LONGEST_STEP);
+        if (isCheckDue()) {
+            probing = true;
+            startRound(limit <= 4 ? limit - 1 : limit / step / step, "checking that the knee has not fallen", nowNanos);
+            return;
+        }
         if (Math.abs(Math.log(likely / confirmed)) > Math.log(step)) {
             confirmed = likely;
             restPerProbe = 0;
@@ -299,6 +312,20 @@ final class Search {
             double low = above ? Math.max(held / step, margin + 1) : Math.max(knee.quantile(0.2), held / step / step);
             startRound(Math.max(Math.floor(low + 0.5), limit / LONGEST_STEP), "probing downward", nowNanos);
         }
+    }
+
+    /**
+     * A backlog keeps the concurrency exactly at the limit, so nothing shows whether latency still follows it. A fallen
+     * knee would pass for a slower service, for good.
+     */
+    private boolean isCheckDue() {
+        boolean slowed = lastSlowdown - slowdownAtCheck > CLEARLY_SLOWED / 2 + 3 * lastError;
+        if (!steady || probing || (++roundsSinceCheck < ROUNDS_PER_CHECK && !slowed)) {
+            return false;
+        }
+        roundsSinceCheck = 0;
+        slowdownAtCheck = lastSlowdown;
+        return true;
     }
 
     private void startRound(double level, String why, long nowNanos) {

@@ -22,6 +22,7 @@ final class Watch {
     enum Suspicion {
         LATE("calls are piling up and running late"),
         SURGE("far more calls are running than have been seen to fit"),
+        BACKLOG("a backlog fills every slot"),
         TIMEOUTS("most calls are timing out"),
         PINNED("concurrency is pinned, as by a full thread pool");
 

@@ -1,5 +1,6 @@
 package dev.loadline.retry;
 
+import dev.loadline.core.Causes;
 import dev.loadline.core.Deadline;
 import dev.loadline.core.DeadlineExceededException;
 import dev.loadline.core.Decision;
@@ -129,7 +130,7 @@ public final class Attempt<T extends @Nullable Object> {
 
     /** Reports that no response came. After a failure to connect, before any {@link #onSend}, the request is known not to have run. */
     public void fail(Throwable failure) {
-        end(null, failure, Verdict.ofTransport(failure, hops > 0 || !Verdict.isFailureToConnect(failure)));
+        end(null, failure, Verdict.ofTransport(failure, hops > 0 || !Causes.isFailureToConnect(failure)));
     }
 
     /** Like {@link #fail}, for a wrapper that must call {@link #onSend} before it connects, and knows that nothing was sent after all. */

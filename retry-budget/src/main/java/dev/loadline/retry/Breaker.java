@@ -49,7 +49,7 @@ public final class Breaker implements Guard {
 
     /** Opens for 5 seconds when half of the last 100 calls, and at least 10 of 20, have failed. */
     public static Breaker create(String name) {
-        return standard(name, Time.system());
+        return create(name, Time.system());
     }
 
     /** With your instance's own thresholds. */
@@ -57,7 +57,8 @@ public final class Breaker implements Guard {
         return new Breaker(requireNonNull(instance), false, Time.system());
     }
 
-    static Breaker standard(String name, Time time) {
+    /** For tests: with the clock. */
+    public static Breaker create(String name, Time time) {
         long originNanos = time.nanos();
         InstantSource clock = () -> Instant.EPOCH.plusNanos(time.nanos() - originNanos);
         return new Breaker(

@@ -8,7 +8,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * What retries and hedges may spend: a tenth of recent calls, and a small floor for quiet destinations. Credit fades, so a
  * long calm saves up no storm. Thread-safe.
  */
-final class Budget {
+public final class Budget {
     private static final double SHARE = 0.1;
     private static final double FLOOR = 10;
     private static final double FADE_NANOS = 2e9;
@@ -24,18 +24,18 @@ final class Budget {
     private long settledCalls;
     private double balance = FLOOR;
 
-    Budget(long nowNanos) {
+    public Budget(long nowNanos) {
         settledAtNanos = nowNanos;
     }
 
-    void onCall(long nowNanos) {
+    public void onCall(long nowNanos) {
         if (nowNanos - settledAtNanos > SETTLE_NANOS) {
             spend(0, nowNanos);
         }
         calls.increment();
     }
 
-    boolean trySpend(long nowNanos) {
+    public boolean trySpend(long nowNanos) {
         return spend(1, nowNanos) >= 1;
     }
 

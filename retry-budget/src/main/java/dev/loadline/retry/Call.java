@@ -37,9 +37,6 @@ public final class Call<T extends @Nullable Object> {
     /** The caller keeps this much of its time, or a twentieth if that is less, so that it can still answer. */
     private static final long MARGIN_NANOS = TimeUnit.MILLISECONDS.toNanos(3);
 
-    private static final long FIRST_BACKOFF_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
-    private static final long LONGEST_BACKOFF_NANOS = TimeUnit.SECONDS.toNanos(2);
-
     /** A blocking hedge holds a helper thread. Most of those must stay free for the timeouts that end it. */
     private static final Semaphore BLOCKING_HEDGES = new Semaphore(64);
 
@@ -396,7 +393,7 @@ public final class Call<T extends @Nullable Object> {
             return -1;
         }
         long leftNanos = dueNanos - link.caller.time.nanos() - verdict.leastWaitNanos();
-        long rangeNanos = Math.min(Math.min(FIRST_BACKOFF_NANOS << (sends - 1), LONGEST_BACKOFF_NANOS), leftNanos / 2);
+        long rangeNanos = Math.min(Backoff.rangeNanos(sends), leftNanos / 2);
         return leftNanos <= 0
                 ? -1
                 : verdict.leastWaitNanos() + (long) (link.caller.random.getAsDouble() * (double) rangeNanos);

@@ -152,7 +152,7 @@ final class JdkAttempt<T> {
             return;
         }
         Throwable failure = Causes.unwrap(thrown);
-        boolean connected = !Verdict.isFailureToConnect(failure);
+        boolean connected = !Causes.isFailureToConnect(failure);
         if (connected && (request.method().equals("GET") || request.method().equals("HEAD"))) {
             attempt.countResend();
         }

@@ -51,7 +51,7 @@ final class Link {
         CircuitBreaker own = policy.ownBreaker();
         return !policy.breaker()
                 ? null
-                : own == null ? Breaker.standard(name, caller.time) : new Breaker(own, false, caller.time);
+                : own == null ? Breaker.create(name, caller.time) : new Breaker(own, false, caller.time);
     }
 
     /** This link, or its successor if the rules have changed. */

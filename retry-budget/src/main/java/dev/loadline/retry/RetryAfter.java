@@ -17,13 +17,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code Retry-After} as servers really send it. What cannot be read asks for no wait. */
-final class RetryAfter {
+public final class RetryAfter {
     private static final Pattern SECONDS = Pattern.compile("[\\d., ]+");
 
     private RetryAfter() {}
 
-    /** @param date the response's {@code Date}, which spares us comparing two machines' clocks */
-    static long nanos(@Nullable String value, @Nullable String date) {
+    /** The response's {@code Date} spares us comparing two machines' clocks. */
+    public static long nanos(@Nullable String value, @Nullable String date) {
         if (value == null) {
             return 0;
         }

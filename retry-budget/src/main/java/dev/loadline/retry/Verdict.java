@@ -7,16 +7,10 @@ import dev.loadline.core.Reason;
 import dev.loadline.core.RejectedException;
 import dev.loadline.retry.CallerListener.Result;
 import java.io.IOException;
-import java.net.ConnectException;
-import java.net.NoRouteToHostException;
-import java.net.SocketTimeoutException;
-import java.net.UnknownHostException;
-import java.net.http.HttpConnectTimeoutException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,19 +95,7 @@ record Verdict(Result result, Retry retry, long leastWaitNanos, boolean delibera
                 || Thread.currentThread().isInterrupted()) {
             return IGNORED;
         }
-        return new Verdict(Result.FAILED, isFailureToConnect(failure) ? Retry.SAFE : Retry.IF_HARMLESS);
-    }
-
-    static boolean isFailureToConnect(Throwable failure) {
-        // Only its message tells a socket's timeout in connecting from one in reading.
-        SocketTimeoutException timeout = Causes.find(failure, SocketTimeoutException.class);
-        return (timeout != null && String.valueOf(timeout.getMessage()).endsWith("onnect timed out"))
-                || Stream.of(
-                                ConnectException.class,
-                                UnknownHostException.class,
-                                NoRouteToHostException.class,
-                                HttpConnectTimeoutException.class)
-                        .anyMatch(type -> Causes.find(failure, type) != null);
+        return new Verdict(Result.FAILED, Causes.isFailureToConnect(failure) ? Retry.SAFE : Retry.IF_HARMLESS);
     }
 
     boolean allowsRetry(Repeat repeat) {

@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds the {@link Stages} from settings, again at each change. What holds state is made once and shared by them all, so a
@@ -40,6 +41,7 @@ final class Assembly {
 
     private final ReentrantLock lock = new ReentrantLock();
     private GateBuilder present;
+    private boolean closed;
     private volatile Stages stages;
     private volatile OptionalInt estimatedLimit = OptionalInt.empty();
 
@@ -59,6 +61,7 @@ final class Assembly {
         this.buckets = new QuotaTable(settings.maxQuotaKeys, time);
         this.retryAfter = new RetryAfter(tally, time, settings.random);
         this.stages = stages(built);
+        share(built.fleet);
         log.onStart(settings.mode);
         settings.listeners.forEach(listeners::add);
     }
@@ -99,6 +102,9 @@ final class Assembly {
 
     private void switchTo(Stages next, Supplier<Limit> limit, GateBuilder settings) {
         Mode before = stages.mode();
+        if (!FleetAddress.same(present.fleet, settings.fleet)) {
+            share(settings.fleet);
+        }
         present = new GateBuilder(settings);
         stages = next;
         estimatedLimit = OptionalInt.empty();
@@ -113,6 +119,23 @@ final class Assembly {
         settings.listeners.forEach(listeners::add);
         log.onSettingsChanged(next.mode());
         listeners.onSettingsChanged(next.mode());
+    }
+
+    private void share(@Nullable FleetAddress address) {
+        buckets.share(address == null || closed ? null : address.connector().apply(time));
+    }
+
+    void close() {
+        log.close();
+        queue.close();
+        alarms.tidy();
+        lock.lock();
+        try {
+            closed = true;
+            share(null);
+        } finally {
+            lock.unlock();
+        }
     }
 
     private Supplier<Limit> limit(GateBuilder settings) {
@@ -157,6 +180,7 @@ final class Assembly {
                 queue.waiting(),
                 openStreams.get(),
                 buckets.size(),
+                buckets.fleet(),
                 tally.completed(),
                 tally.rejected(),
                 tally.ignoredHeaders());

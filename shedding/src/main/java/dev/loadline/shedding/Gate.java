@@ -204,9 +204,7 @@ public final class Gate implements Reloadable, AutoCloseable {
     /** Refuses whoever waits or would need a slot from now on. Admitted work goes on. */
     @Override
     public void close() {
-        assembly.stages().log().close();
-        assembly.stages().queue().close();
-        assembly.stages().alarms().tidy();
+        assembly.close();
     }
 
     /** Like {@link Callable}, but it keeps the type of what it throws. */

@@ -59,6 +59,9 @@ public final class GateBuilder {
     int maxQuotaKeys = 100_000;
 
     @Nullable
+    FleetAddress fleet;
+
+    @Nullable
     List<AddressRange> proxies;
 
     String forwardingHeader = "X-Forwarded-For";
@@ -102,6 +105,7 @@ public final class GateBuilder {
         perKeyQuota = from.perKeyQuota;
         totalQuota = from.totalQuota;
         maxQuotaKeys = from.maxQuotaKeys;
+        fleet = from.fleet;
         proxies = from.proxies;
         forwardingHeader = from.forwardingHeader;
         callers = from.callers;
@@ -217,6 +221,12 @@ public final class GateBuilder {
 
     public GateBuilder maxQuotaKeys(int keys) {
         maxQuotaKeys = Checks.atLeast("quota.max-keys", 1, keys);
+        return this;
+    }
+
+    /** Shares the quotas with all instances that have this address, such as {@code redis://host}. Needs {@code loadline-redis}. */
+    public GateBuilder redis(String address) {
+        fleet = FleetAddress.of(address);
         return this;
     }
 

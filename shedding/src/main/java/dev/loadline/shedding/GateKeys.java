@@ -61,6 +61,7 @@ final class GateKeys {
                 .key("quota.per-key", unless("none", Settings::rate, gate::perKeyQuota, () -> gate.perKeyQuota = null))
                 .key("quota.total", unless("none", Settings::rate, gate::totalQuota, () -> gate.totalQuota = null))
                 .key("quota.max-keys", value -> gate.maxQuotaKeys(Settings.integer(value)))
+                .key("quota.redis", unless("none", value -> value, gate::redis, () -> gate.fleet = null))
                 .key("trust.proxies", value -> gate.trustProxies(Settings.listOrNone(value)))
                 .key("trust.header", gate::trustHeader)
                 .key("trust.callers", value -> gate.trustCallers(Settings.listOrNone(value)))

@@ -3,7 +3,9 @@ package dev.loadline.shedding;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Priority;
 import dev.loadline.core.Reason;
+import dev.loadline.limiter.Fleet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /**
@@ -12,6 +14,7 @@ import java.util.OptionalInt;
  * @param limit empty while there is no limit
  * @param estimatedLimit in observe mode, where the adaptive limit would last have settled. No experiment has tested it.
  * @param inFlight requests that hold a slot under the limit
+ * @param fleet empty unless the quotas are shared with other instances
  * @param ignoredHeaders how many priority, attempt and timeout headers were malformed or untrusted
  */
 public record GateSnapshot(
@@ -22,6 +25,7 @@ public record GateSnapshot(
         int waiting,
         int openStreams,
         long quotaKeys,
+        Optional<Fleet.State> fleet,
         Totals<Outcome> completed,
         Totals<Reason> rejected,
         long ignoredHeaders) {

@@ -1,6 +1,7 @@
 package dev.loadline.testkit;
 
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,11 +30,27 @@ public final class Programs {
 
     /** Waits for a server that has picked its own port to name it in its log. The pattern's group is the port. */
     public static int portIn(Path log, String pattern) {
+        return Integer.parseInt(awaitIn(log, pattern).group(1));
+    }
+
+    public static Matcher awaitIn(Path log, String pattern) {
         Matcher line = Pattern.compile(pattern).matcher("");
         Awaitility.await(pattern + " in " + log)
                 .pollInSameThread()
                 .atMost(Duration.ofMinutes(1))
                 .until(() -> line.reset(Files.readString(log)).find());
-        return Integer.parseInt(line.group(1));
+        return line;
+    }
+
+    /** {@code STOP} freezes a process that the test started, and {@code CONT} wakes it. */
+    public static void signal(Process process, String name) throws IOException {
+        if (new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
+                        .start()
+                        .onExit()
+                        .join()
+                        .exitValue()
+                != 0) {
+            throw new IOException("Cannot send " + name + " to " + process);
+        }
     }
 }

@@ -5,6 +5,7 @@ import dev.loadline.core.Outcome;
 import dev.loadline.core.Priority;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
+import dev.loadline.limiter.Fleet;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GateListener;
 import dev.loadline.shedding.GateSnapshot;
@@ -58,6 +59,16 @@ public final class GateMetrics implements MeterBinder, AutoCloseable {
         binding.gauge("loadline.queue.size", "Requests waiting", GateSnapshot::waiting);
         binding.gauge("loadline.streams.open", "Open streams", GateSnapshot::openStreams);
         binding.gauge("loadline.quota.keys", "Quota buckets held", state -> (double) state.quotaKeys());
+        binding.gauge(
+                "loadline.quota.shared",
+                "1 while quotas are shared, 0 while Redis is out of reach; NaN without Redis",
+                state -> state.fleet()
+                        .map(fleet -> fleet.reachable() ? 1.0 : 0.0)
+                        .orElse(Double.NaN));
+        binding.gauge(
+                "loadline.quota.instances",
+                "Instances that share the quotas",
+                state -> state.fleet().map(Fleet.State::instances).orElse(1));
         for (Mode mode : Mode.values()) {
             binding.keep(Gauge.builder("loadline.mode", () -> gate.mode() == mode ? 1 : 0)
                     .description("1 for the mode in force")

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.grack.nanojson.JsonWriter;
 import dev.loadline.core.Labels;
+import dev.loadline.limiter.Fleet;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GateSnapshot;
 import dev.loadline.shedding.Mode;
@@ -43,6 +44,7 @@ public final class StatusView implements AutoCloseable {
             int inFlight,
             int waiting,
             int openStreams,
+            Fleet.@Nullable State fleet,
             List<History.Count> requests,
             List<History.Decision> decisions,
             Map<String, List<? extends Record>> tables) {}
@@ -71,6 +73,7 @@ public final class StatusView implements AutoCloseable {
                 now.inFlight(),
                 now.waiting(),
                 now.openStreams(),
+                now.fleet().orElse(null),
                 history.counts(),
                 history.decisions(),
                 rows)));

@@ -7,9 +7,15 @@ import dev.loadline.apache.LoadlineApache;
 import dev.loadline.backpressure.PriorityExecutor;
 import dev.loadline.backpressure.RefreshingCache;
 import dev.loadline.backpressure.SingleFlight;
+import dev.loadline.consumer.Audit;
+import dev.loadline.consumer.HttpPush;
+import dev.loadline.consumer.LoadlineConsumer;
+import dev.loadline.consumer.Source;
+import dev.loadline.consumer.metrics.ConsumerMetrics;
 import dev.loadline.core.Priority;
 import dev.loadline.core.SettingsFile;
 import dev.loadline.grpc.LoadlineGrpc;
+import dev.loadline.kafka.KafkaSource;
 import dev.loadline.netty.LoadlineHandler;
 import dev.loadline.nettyclient.LoadlineNettyClient;
 import dev.loadline.okhttp.LoadlineOkHttp;
@@ -23,6 +29,7 @@ import dev.loadline.shedding.status.StatusView;
 import dev.loadline.spring.Loadline;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.ServerBuilder;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
@@ -39,10 +46,13 @@ import jakarta.servlet.ServletContext;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import okhttp3.OkHttpClient;
@@ -167,5 +177,28 @@ abstract class Snippets {
     void status(Gate gate, Caller caller) throws IOException {
         StatusView view = new StatusView(gate).show("destinations", caller::snapshots);
         StatusServer server = new StatusServer(view, new InetSocketAddress(InetAddress.getLoopbackAddress(), 9090));
+    }
+
+    abstract void ship(String customer, String order);
+
+    void consumers(StatusView view, MeterRegistry registry) throws InterruptedException {
+        Source orders = KafkaSource.of(Map.of("bootstrap.servers", "localhost:9092", "group.id", "shipping"), "orders");
+        // Or: PulsarSource.of(pulsarClient, "shipping", "orders")
+
+        LoadlineConsumer consumer = LoadlineConsumer.from(orders)
+                .handler(message -> ship(message.keyText(), message.text()))
+                .start();
+        Runtime.getRuntime().addShutdownHook(new Thread(consumer::close));
+
+        Audit result = LoadlineConsumer.from(orders)
+                .handler(message -> ship(message.keyText(), message.text()))
+                .replay();
+
+        LoadlineConsumer push = LoadlineConsumer.from(orders)
+                .asyncHandler(HttpPush.to(URI.create("http://localhost:8080/orders")))
+                .start();
+
+        view.show("consumers", () -> List.of(consumer.audit()));
+        new ConsumerMetrics(consumer).bindTo(registry);
     }
 }

@@ -133,7 +133,7 @@ class ShopTest {
                     "a healthy scrape",
                     () -> call("POST /checkout?product=1").status() == 200
                             && hasSeries(port, "rate(loadline_requests_completed_total[1m]) > 0"));
-            assertThat(alerts()).hasSize(5).noneMatch(alert -> hasSeries(port, alert));
+            assertThat(alerts()).hasSize(6).noneMatch(alert -> hasSeries(port, alert));
 
             Gate gate = shop.getBean(Gate.class);
             gate.update(settings -> settings.fixedLimit(1).queueSize(0));
@@ -153,6 +153,10 @@ class ShopTest {
                         () -> call("POST /checkout?product=1").status() >= 500 && hasSeries(port, alerts().get(alert)));
             }
             assertThat(dashboard()).hasSize(14).allMatch(query -> hasSeries(port, query));
+
+            // Prometheus is no Redis.
+            gate.update(settings -> settings.redis("redis://127.0.0.1:" + port));
+            eventually("a lost Redis", () -> hasSeries(port, alerts().get(5)));
 
             gate.update(settings -> settings.mode(Mode.OFF));
             eventually("the kill switch", () -> hasSeries(port, alerts().get(4)));

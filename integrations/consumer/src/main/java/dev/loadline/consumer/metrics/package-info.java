@@ -1,0 +1,5 @@
+/** A consumer's audit, in Micrometer. */
+@NullMarked
+package dev.loadline.consumer.metrics;
+
+import org.jspecify.annotations.NullMarked;
