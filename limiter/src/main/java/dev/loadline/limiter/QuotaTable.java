@@ -136,18 +136,20 @@ public final class QuotaTable {
         }
 
         void follow() {
-            Rate latest = rates.getOrDefault(key.quota(), rate);
-            Fleet now = fleet;
-            if (latest.equals(rate) && now == home) {
-                return;
+            synchronized (this) {
+                Rate latest = rates.getOrDefault(key.quota(), rate);
+                Fleet now = fleet;
+                if (latest.equals(rate) && now == home) {
+                    return;
+                }
+                if (now == null && tokens instanceof LocalTokens local) {
+                    local.change(latest);
+                } else {
+                    tokens = open(key, latest, now);
+                }
+                rate = latest;
+                home = now;
             }
-            if (now == null && tokens instanceof LocalTokens local) {
-                local.change(latest);
-            } else {
-                tokens = open(key, latest, now);
-            }
-            rate = latest;
-            home = now;
         }
     }
 

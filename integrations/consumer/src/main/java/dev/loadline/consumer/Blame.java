@@ -35,6 +35,7 @@ final class Blame {
         final long startNanos = time.nanos();
 
         int firstFailures;
+        int messages;
 
         /** Of calls that were already under way. */
         int successes;
@@ -74,7 +75,10 @@ final class Blame {
         }
         findWitness(trail);
         flakiness += ((trail.witnessed >= 1 ? 1 : 0) - flakiness) / (double) Math.min(++successes, MEMORY_CALLS);
-        return before != null && spell == null && time.nanos() - before.startNanos > OUTAGE_NANOS;
+        return before != null
+                && spell == null
+                && (before.looksLikeOutage() || before.successes == 0)
+                && time.nanos() - before.startNanos > OUTAGE_NANOS;
     }
 
     /** @param reached false if the message never got to the downstream, and so cannot be the cause */
@@ -83,6 +87,7 @@ final class Blame {
         if (spell == null) {
             spell = new Spell();
         }
+        spell.messages += trail.spell == spell ? 0 : 1;
         trail.spell = spell;
         spell.firstFailures += trail.failures++ == 0 ? 1 : 0;
         spell.breakerOpened |= !breakerClosed;
@@ -92,12 +97,14 @@ final class Blame {
     /** No further witness may come, if the topic falls silent or the buffer is full. So later failures can do without. */
     boolean isPoison(Trail trail, boolean breakerClosed) {
         findWitness(trail);
-        boolean outage = spell != null && spell.looksLikeOutage();
+        double needed = Math.max(leastFailures, Math.log(DOUBT) / Math.log(Math.min(0.5, flakiness)));
+        // Where healthy messages fail too, a crowd of earlier failures need not be a crowd of poison.
+        boolean outage =
+                spell != null && (spell.looksLikeOutage() || (needed > leastFailures && spell.messages > 2 * needed));
         int unwitnessed = !breakerClosed || trail.witnessed < (outage ? 2 : 1)
                 ? 0
                 : outage ? Math.min(trail.unwitnessed, leastFailures - 1) : trail.unwitnessed;
-        return trail.witnessed + unwitnessed
-                >= Math.max(leastFailures, Math.log(DOUBT) / Math.log(Math.min(0.5, flakiness)));
+        return trail.witnessed + unwitnessed >= needed;
     }
 
     private void findWitness(Trail trail) {

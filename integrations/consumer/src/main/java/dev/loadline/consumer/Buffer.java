@@ -19,6 +19,7 @@ final class Buffer {
     private final Set<Job> fresh = new LinkedHashSet<>();
     private final Set<Job> retries = new LinkedHashSet<>();
     private long bytes;
+    private boolean tookRetry;
 
     void add(Job job) {
         pending.add(job);
@@ -37,20 +38,22 @@ final class Buffer {
         retries.add(job);
     }
 
+    /** Fresh jobs and retries take turns, so that neither can starve the other. */
     @Nullable
     Job peek(boolean freshFirst) {
-        Set<Job> queue = retries.isEmpty() || (freshFirst && !fresh.isEmpty()) ? fresh : retries;
+        Set<Job> queue = retries.isEmpty() || ((freshFirst || tookRetry) && !fresh.isEmpty()) ? fresh : retries;
         return queue.isEmpty() ? null : queue.iterator().next();
     }
 
     /** The job stays pending, and holds up its key. */
     void take(Job job) {
         fresh.remove(job);
-        retries.remove(job);
+        tookRetry = retries.remove(job);
     }
 
     void remove(Job job) {
-        take(job);
+        fresh.remove(job);
+        retries.remove(job);
         pending.remove(job);
         bytes -= job.size;
         Deque<Job> lane = lanes.get(job.key);

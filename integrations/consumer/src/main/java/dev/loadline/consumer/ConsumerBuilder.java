@@ -106,11 +106,12 @@ public final class ConsumerBuilder {
     /**
      * Gives the handler what is in the dead-letter topic now, whatever its age, and returns when that is done. What
      * fails again goes back there, for the next replay.
+     *
+     * @throws IllegalStateException if the broker keeps refusing
      */
     public Audit replay() throws InterruptedException {
         try (LoadlineConsumer replay = launch(true)) {
-            replay.awaitEnd();
-            return replay.audit();
+            return replay.awaitReplay();
         }
     }
 

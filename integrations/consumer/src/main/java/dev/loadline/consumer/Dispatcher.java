@@ -35,6 +35,7 @@ final class Dispatcher implements Source.Intake {
     private static final long LONGEST_RETRY_AFTER_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     private static final int STUCK_FAILURES = 30;
+    private static final int TELLING_REFUSALS = 3;
 
     private enum End {
         DONE,
@@ -102,7 +103,8 @@ final class Dispatcher implements Source.Intake {
     private boolean wants(double ofAppetite) {
         return !stopping
                 && buffer.jobs().size() < settings.bufferRecords
-                && buffer.bytes() < settings.bufferBytes
+                // One huge message must leave room for a witness.
+                && (buffer.bytes() < settings.bufferBytes || buffer.jobs().size() == 1)
                 && buffer.ready() < ofAppetite * pace.appetite()
                 && !pace.isPaused();
     }
@@ -130,10 +132,12 @@ final class Dispatcher implements Source.Intake {
     }
 
     /** Must be called about every {@link #PATIENCE}. */
-    void tick() {
+    void tick(boolean brokerFaulty) {
         change(() -> {
             pace.tick();
-            Audit.State now = pace.isPaused() ? Audit.State.PAUSED : Audit.State.RUNNING;
+            Audit.State now = brokerFaulty
+                    ? Audit.State.BROKER_FAULT
+                    : pace.isPaused() ? Audit.State.PAUSED : Audit.State.RUNNING;
             if (state == Audit.State.RUNNING && now == Audit.State.PAUSED && !pace.isBreakerClosed()) {
                 LOG.warn(
                         "Consumer {} pauses, because most messages are failing. It keeps {} of them to try again",
@@ -222,7 +226,8 @@ final class Dispatcher implements Source.Intake {
 
     /** Being held back is never a message's fault, so it costs neither an attempt nor budget. */
     private void onRefused(Job job, Pace.Turn turn, long retryAfterNanos) {
-        long pauseNanos = pace.onRefused(turn, retryAfterNanos);
+        // One that is refused again and again must not slow the others.
+        long pauseNanos = pace.onRefused(turn, retryAfterNanos, ++job.refusals > TELLING_REFUSALS);
         if (pauseNanos > 0) {
             time.schedule(pauseNanos, () -> change(() -> {}));
         }
@@ -240,7 +245,7 @@ final class Dispatcher implements Source.Intake {
                 Causes.find(failure, DeadlineExceededException.class) != null ? Outcome.TIMED_OUT : Outcome.FAILED,
                 again);
         blame.onFailure(job.trail, reached, pace.isBreakerClosed());
-        if (job.trail.failures == STUCK_FAILURES && pace.isBreakerClosed()) {
+        if (job.trail.failures % STUCK_FAILURES == 0 && buffer.jobs().iterator().next() == job) {
             LOG.warn(
                     "Consumer {} goes on retrying {}. Too little else has succeeded to tell poison from an outage; if it can never succeed, throw PoisonException",
                     name,

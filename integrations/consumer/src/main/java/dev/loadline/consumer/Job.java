@@ -16,12 +16,13 @@ final class Job {
     final Blame.Trail trail = new Blame.Trail();
 
     int attempts;
+    int refusals;
 
     /** It is running, or on its way to the dead-letter topic, and so will report its own end. */
     boolean active;
 
     /** It is being handed back, so nothing more is started for it. */
-    boolean withdrawn;
+    volatile boolean withdrawn;
 
     /** It may be another consumer's by now, so it must not be acknowledged. */
     boolean abandoned;

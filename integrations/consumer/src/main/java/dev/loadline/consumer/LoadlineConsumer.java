@@ -1,6 +1,7 @@
 package dev.loadline.consumer;
 
 import dev.loadline.core.Faults;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes from a broker only as much as the handler can do. A message is acknowledged once it is done, or safely in the
@@ -14,11 +15,14 @@ import dev.loadline.core.Faults;
  */
 public final class LoadlineConsumer implements AutoCloseable {
     private static final long PAUSE_AFTER_FAULT_MILLIS = 1000;
+    private static final int MOST_FAULTS_IN_REPLAY = 3;
 
     private final WorkerThreads workers;
     private final Dispatcher dispatcher;
     private final Faults faults;
     private final Thread poller;
+    private int faultsInARow;
+    private volatile @Nullable Exception fatal;
 
     LoadlineConsumer(ConsumerBuilder settings, boolean replay) {
         String name = settings.source.name();
@@ -46,7 +50,7 @@ public final class LoadlineConsumer implements AutoCloseable {
             while (!dispatcher.isStopping() && (poll(subscription) || audit().pending() > 0)) {
                 if (System.nanoTime() - tickedAtNanos >= Source.Intake.PATIENCE.toNanos()) {
                     tickedAtNanos = System.nanoTime();
-                    dispatcher.tick();
+                    dispatcher.tick(faultsInARow > 1);
                 }
             }
         } catch (InterruptedException e) {
@@ -58,11 +62,18 @@ public final class LoadlineConsumer implements AutoCloseable {
 
     private boolean poll(Source.Subscription subscription) throws InterruptedException {
         try {
-            return subscription.poll();
+            boolean more = subscription.poll();
+            faultsInARow = 0;
+            return more;
         } catch (InterruptedException e) {
             throw e;
         } catch (Exception e) {
             faults.report(e);
+            if (++faultsInARow == MOST_FAULTS_IN_REPLAY && dispatcher.isReplay()) {
+                fatal = e;
+                dispatcher.stop();
+                return false;
+            }
             Thread.sleep(PAUSE_AFTER_FAULT_MILLIS);
             return true;
         }
@@ -81,8 +92,12 @@ public final class LoadlineConsumer implements AutoCloseable {
         }
     }
 
-    void awaitEnd() throws InterruptedException {
+    Audit awaitReplay() throws InterruptedException {
         poller.join();
+        if (fatal != null) {
+            throw new IllegalStateException("The replay stopped at " + audit(), fatal);
+        }
+        return audit();
     }
 
     /**
@@ -94,7 +109,7 @@ public final class LoadlineConsumer implements AutoCloseable {
         dispatcher.stop();
         try {
             if (!workers.isHandlerThread()) {
-                awaitEnd();
+                poller.join();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -75,9 +75,9 @@ final class Pace {
     }
 
     /** See {@link Pushback#onRefused}. */
-    long onRefused(Turn turn, long retryAfterNanos) {
+    long onRefused(Turn turn, long retryAfterNanos, boolean again) {
         onIgnored(turn);
-        return pushback.onRefused(running(), retryAfterNanos);
+        return again ? 0 : pushback.onRefused(running(), retryAfterNanos);
     }
 
     void onIgnored(Turn turn) {

@@ -7,6 +7,9 @@ import dev.loadline.core.DaemonThreads;
 import dev.loadline.retry.Caller;
 import dev.loadline.retry.Destination;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutorService;
@@ -23,6 +26,11 @@ final class WorkerThreads implements Workers {
     private final @Nullable MessageHandler blocking;
     private final ExecutorService handlers;
     private final ExecutorService publisher;
+
+    @SuppressWarnings("ThreadLocalUsage") // A thread serves one consumer only.
+    private final ThreadLocal<@Nullable Queue<Task>> freed = new ThreadLocal<>();
+
+    private record Task(Job job, Consumer<@Nullable Throwable> end) {}
 
     WorkerThreads(String name, ConsumerBuilder settings) {
         this.async = settings.async;
@@ -55,16 +63,33 @@ final class WorkerThreads implements Workers {
 
     @Override
     public void handle(Job job, Consumer<@Nullable Throwable> end) {
-        handlers.execute(() -> {
-            if (async == null) {
-                end.accept(runBlocking(job, requireNonNull(blocking)));
-            } else {
+        if (async != null) {
+            handlers.execute(() -> {
                 CompletableFuture<?> call =
                         destination.callAsync(() -> requireNonNull(async.handle(job.message), "the handler's stage"));
                 report(call, end);
                 job.onCancel(() -> call.cancel(true));
+            });
+            return;
+        }
+        Queue<Task> own = freed.get();
+        if (own == null || !own.offer(new Task(job, end))) {
+            handlers.execute(() -> work(new Task(job, end)));
+        }
+    }
+
+    /** Goes on with the job that gets the slot which it frees. That saves waking another thread. */
+    private void work(Task first) {
+        Queue<Task> next = new ArrayBlockingQueue<>(1);
+        for (Task task = first; task != null; task = next.poll()) {
+            Throwable failure = runBlocking(task.job(), requireNonNull(blocking));
+            freed.set(next);
+            try {
+                task.end().accept(failure);
+            } finally {
+                freed.remove();
             }
-        });
+        }
     }
 
     private @Nullable Throwable runBlocking(Job job, MessageHandler handler) {
@@ -87,7 +112,11 @@ final class WorkerThreads implements Workers {
     public void deadLetter(Job job, Map<String, String> headers, Consumer<@Nullable Throwable> end) {
         publisher.execute(() -> {
             try {
-                report(job.receipt.deadLetter(headers), end);
+                report(
+                        job.withdrawn
+                                ? CompletableFuture.failedStage(new CancellationException())
+                                : job.receipt.deadLetter(headers),
+                        end);
             } catch (Exception | Error e) {
                 end.accept(e);
             }

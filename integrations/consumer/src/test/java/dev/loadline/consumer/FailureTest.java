@@ -210,4 +210,39 @@ class FailureTest {
                         Instant.ofEpochSecond(1_700_000_000),
                         ""));
     }
+
+    @Test
+    void poisonThatIsSlowToFailCannotTakeEverySlot() {
+        Simulation simulation = new Simulation(1, settings -> settings.maxConcurrency(1));
+        simulation.downstream = (message, end) -> {
+            boolean poison = Simulation.number(message) < 3;
+            simulation.time.schedule((poison ? 10_000 : 1) * Simulation.MILLI, () -> end.accept(poison ? error : null));
+        };
+        simulation.publish(100, 0);
+        simulation.run(600);
+        assertThat(simulation.deadLetters.keySet()).isEqualTo(ids(3, id -> true));
+        assertThat(simulation.acknowledged).hasSize(100);
+    }
+
+    @Test
+    void retriesKeepToTheirBackoffWhenCallsAreSlow() {
+        Simulation simulation = new Simulation(1, settings -> settings.maxConcurrency(100));
+        simulation.answerAfter(
+                100,
+                message -> Simulation.number(message) < 2000 && Simulation.number(message) % 20 == 0
+                        ? new ConnectException()
+                        : null);
+        simulation.publish(50_000, 0);
+        simulation.run(30);
+        assertThat(simulation.dispatcher.audit().retries()).isLessThan(100 * 30);
+    }
+
+    @Test
+    void poisonAsLargeAsTheBufferStillGetsAWitness() {
+        Simulation simulation = new Simulation(1, settings -> settings.buffer(1000, 1));
+        simulation.answerAfter(1, message -> Simulation.number(message) == 0 ? error : null);
+        simulation.publish(10, 0);
+        simulation.run(10);
+        assertThat(simulation.acknowledged).hasSize(10);
+    }
 }

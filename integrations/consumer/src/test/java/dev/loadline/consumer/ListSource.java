@@ -18,6 +18,7 @@ final class ListSource implements Source {
     final Set<String> acknowledged = ConcurrentHashMap.newKeySet();
     final Map<String, Map<String, String>> deadLetters = new ConcurrentHashMap<>();
     private final Queue<Message> messages;
+    RuntimeException fault;
 
     ListSource(List<Message> messages) {
         this.messages = new ConcurrentLinkedQueue<>(messages);
@@ -50,6 +51,9 @@ final class ListSource implements Source {
         return new Subscription() {
             @Override
             public boolean poll() throws InterruptedException {
+                if (fault != null) {
+                    throw fault;
+                }
                 intake.awaitRoom();
                 while (intake.hasRoom() && !messages.isEmpty()) {
                     Message message = messages.remove();

@@ -168,4 +168,15 @@ class LoadlineConsumerTest {
         assertThatThrownBy(() -> builder.buffer(0, 1)).hasMessage("the buffer's records must be at least 1, got 0");
         assertThatThrownBy(() -> HttpPush.to(URI.create("ftp://127.0.0.1"))).hasMessageContaining("scheme");
     }
+
+    @Test
+    void aBrokerThatKeepsRefusingShowsInTheAuditAndEndsAReplay() {
+        ListSource source = ListSource.of(0);
+        source.fault = new SecurityException("not authorized");
+        ConsumerBuilder builder = LoadlineConsumer.from(source).handler(message -> {});
+        try (LoadlineConsumer consumer = builder.start()) {
+            assertThatThrownBy(builder::replay).hasCause(source.fault);
+            await().until(() -> consumer.audit().state() == Audit.State.BROKER_FAULT);
+        }
+    }
 }

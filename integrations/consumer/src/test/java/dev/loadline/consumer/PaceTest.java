@@ -140,20 +140,23 @@ class PaceTest {
         simulation.answerAfter(2, message -> refusal(10));
         simulation.publish(1000, 0);
         simulation.run(95);
-        assertThat(simulation.calls).isBetween(10, 15);
+        assertThat(simulation.calls).isBetween(10, 25);
         assertThat(simulation.dispatcher.audit().state()).isEqualTo(Audit.State.PAUSED);
         simulation.answerAfter(2, message -> null);
         simulation.run(20);
         assertThat(simulation.handled).hasSize(1000);
     }
 
-    @Test
-    void aMessageThatIsAlwaysRefusedHoldsNoOtherUp() {
+    @ParameterizedTest
+    @CsvSource({"10, 0", "500, 0", "10, 5"})
+    void messagesThatAreAlwaysRefusedHoldNoOtherUp(int millis, int retryAfterSeconds) {
         Simulation simulation = new Simulation(1, settings -> {});
-        simulation.answerAfter(10, message -> Simulation.number(message) == 5 ? refusal(0) : null);
+        simulation.answerAfter(millis, message -> Simulation.number(message) < 2 ? refusal(retryAfterSeconds) : null);
+        simulation.publish(2, 0);
+        simulation.run(60);
         simulation.publish(10_000, 0);
-        simulation.run(10);
-        assertThat(simulation.handled).hasSize(9999);
+        simulation.run(5 + millis / 2.0);
+        assertThat(simulation.handled).hasSize(10_000);
         assertThat(simulation.deadLetters).isEmpty();
     }
 

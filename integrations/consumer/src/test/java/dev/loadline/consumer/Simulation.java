@@ -52,7 +52,7 @@ final class Simulation implements Workers {
     }
 
     private void tick() {
-        dispatcher.tick();
+        dispatcher.tick(false);
         fetch();
         time.schedule(Source.Intake.PATIENCE.toNanos(), this::tick);
     }

@@ -36,6 +36,8 @@ final class DeadLetterTopic {
         properties.remove(ProducerConfig.INTERCEPTOR_CLASSES_CONFIG);
         properties.remove(ProducerConfig.CLIENT_ID_CONFIG);
         properties.put(ProducerConfig.ACKS_CONFIG, "all");
+        // An idempotent producer has errors that it never recovers from, and a repeated letter does no harm.
+        properties.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, false);
         properties.putIfAbsent(ProducerConfig.MAX_BLOCK_MS_CONFIG, 5000);
         // What fitted in its own topic, perhaps compressed, should fit here.
         properties.putIfAbsent(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 32 << 20);

@@ -13,6 +13,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -29,6 +31,8 @@ final class KafkaSubscription implements Source.Subscription, ConsumerRebalanceL
     private static final long COMMIT_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
     private static final Duration LAST_COMMIT_TIMEOUT = Duration.ofSeconds(10);
 
+    private static final Duration POSITION_TIMEOUT = Duration.ofMillis(20);
+
     /** A poll does not return when a window opens. */
     private static final Duration BRIEFLY = Duration.ofMillis(5);
 
@@ -40,7 +44,7 @@ final class KafkaSubscription implements Source.Subscription, ConsumerRebalanceL
     private final Map<TopicPartition, Partition> partitions = new HashMap<>();
     private long polledAtNanos = System.nanoTime();
     private long committedAtNanos = System.nanoTime();
-    private boolean committing;
+    private Future<?> lastCommit = CompletableFuture.completedFuture(null);
 
     KafkaSubscription(
             Map<String, Object> properties,
@@ -114,10 +118,10 @@ final class KafkaSubscription implements Source.Subscription, ConsumerRebalanceL
     private void fetch(boolean room) {
         List<TopicPartition> pause = new ArrayList<>();
         List<TopicPartition> resume = new ArrayList<>();
+        Set<TopicPartition> pausedNow = consumer.paused();
         partitions.forEach((id, partition) -> {
             boolean paused = !room || !partition.held.isEmpty() || pausedByUser.contains(id) || isAtEnd(id, partition);
-            if (paused != partition.paused) {
-                partition.paused = paused;
+            if (paused != pausedNow.contains(id)) {
                 (paused ? pause : resume).add(id);
             }
         });
@@ -131,7 +135,7 @@ final class KafkaSubscription implements Source.Subscription, ConsumerRebalanceL
             Partition partition = requireNonNull(partitions.get(id));
             records.records(id).stream()
                     .filter(record -> record.offset() < partition.endOffset)
-                    .forEach(partition.held::add);
+                    .forEach(partition::hold);
         }
     }
 
@@ -142,24 +146,39 @@ final class KafkaSubscription implements Source.Subscription, ConsumerRebalanceL
     private void commit() {
         boolean due = System.nanoTime() - committedAtNanos >= COMMIT_GAP_NANOS
                 || partitions.values().stream().anyMatch(Partition::isWindowHalfFull);
-        if (committing || !due) {
+        if (!due || !lastCommit.isDone()) {
             return;
         }
+        findStarts();
         List<Runnable> onCommitted = new ArrayList<>();
         Map<TopicPartition, OffsetAndMetadata> offsets = uncommitted(partitions, onCommitted);
         committedAtNanos = System.nanoTime();
         if (offsets.isEmpty()) {
             return;
         }
-        committing = true;
+        CompletableFuture<Object> answered = new CompletableFuture<>();
         consumer.commitAsync(offsets, (unused, failure) -> {
-            committing = false;
+            answered.complete(offsets);
             if (failure == null) {
                 onCommitted.forEach(Runnable::run);
             } else if (!(failure instanceof RebalanceInProgressException)) {
                 faults.report(failure);
             }
         });
+        lastCommit = answered;
+    }
+
+    /** Unless its start is committed, a partition's next owner may be told to skip to the end. */
+    private void findStarts() {
+        try {
+            partitions.forEach((id, partition) -> {
+                if (!partition.hasStart()) {
+                    partition.startAt(consumer.position(id, POSITION_TIMEOUT));
+                }
+            });
+        } catch (org.apache.kafka.common.errors.TimeoutException notKnownYet) {
+            // The next commit asks again.
+        }
     }
 
     private static Map<TopicPartition, OffsetAndMetadata> uncommitted(

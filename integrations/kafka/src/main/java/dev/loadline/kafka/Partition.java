@@ -31,8 +31,6 @@ final class Partition {
     /** Where a replay stops. */
     long endOffset = Long.MAX_VALUE;
 
-    boolean paused = true;
-
     private final DeadLetterTopic deadLetters;
     private final long window;
 
@@ -42,7 +40,8 @@ final class Partition {
     // Offsets have gaps, so the window counts records.
     private long given;
     private long committed;
-    private long nextOffset;
+    private long nextOffset = -1;
+    private boolean startCommitted;
 
     /** All the first {@code records} that were given are settled, and {@code offset} comes after them. */
     record Position(long records, OffsetAndMetadata offset) {}
@@ -51,6 +50,21 @@ final class Partition {
     Partition(long window, DeadLetterTopic deadLetters) {
         this.window = window;
         this.deadLetters = deadLetters;
+    }
+
+    boolean hasStart() {
+        return nextOffset >= 0;
+    }
+
+    void startAt(long offset) {
+        nextOffset = offset;
+    }
+
+    void hold(ConsumerRecord<byte[], byte[]> record) {
+        if (!hasStart()) {
+            startAt(record.offset());
+        }
+        held.add(record);
     }
 
     /** Returns whether there was a record to give. */
@@ -94,13 +108,14 @@ final class Partition {
             first = unfinished.isEmpty() ? null : unfinished.iterator().next();
         }
         long records = first == null ? given : first.number;
-        return records == committed
+        return !hasStart() || (startCommitted && records == committed)
                 ? null
                 : new Position(records, new OffsetAndMetadata(first == null ? nextOffset : first.record.offset()));
     }
 
     void onCommitted(Position position) {
         committed = Math.max(committed, position.records());
+        startCommitted = true;
     }
 
     boolean isWindowHalfFull() {

@@ -7,9 +7,11 @@ import dev.loadline.consumer.Audit;
 import dev.loadline.consumer.Broker;
 import dev.loadline.consumer.BrokerContract;
 import dev.loadline.consumer.LoadlineConsumer;
+import dev.loadline.consumer.Source;
 import dev.loadline.core.Reason;
 import dev.loadline.core.RejectedException;
 import dev.loadline.core.Rejection;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -150,5 +152,37 @@ class KafkaTest extends BrokerContract {
                 .hasMessageContaining("enable.auto.commit");
         assertThatThrownBy(() -> KafkaSource.of(new Properties(), "t")).hasMessageContaining("group.id");
         assertThatThrownBy(() -> KafkaSource.of(Map.of("group.id", "g"), "a,b")).hasMessageContaining("'a,b'");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"classic", "consumer"})
+    void aNewGroupThatStartsAtTheEndKeepsWhatItCouldNotHandle(String protocol) throws Exception {
+        String topic = "latest-" + protocol;
+        broker.create(topic, 1);
+        broker.publish(topic, 5, number -> null, number -> "before");
+        Source source = KafkaSource.of(
+                Map.of(
+                        "bootstrap.servers",
+                        broker.address(),
+                        "group.id",
+                        topic,
+                        "group.protocol",
+                        protocol,
+                        "auto.offset.reset",
+                        "latest"),
+                topic);
+        try (LoadlineConsumer down = LoadlineConsumer.from(source)
+                .handler(message -> {
+                    throw new IOException();
+                })
+                .start()) {
+            await().until(() -> broker.committed(topic, 0) == 5);
+            broker.publish(topic, 3, number -> null, number -> "after");
+            await().until(() -> down.audit().failing() == 3);
+        }
+        try (LoadlineConsumer up =
+                LoadlineConsumer.from(source).handler(message -> {}).start()) {
+            await().until(() -> up.audit().done() == 3);
+        }
     }
 }

@@ -61,7 +61,12 @@ final class DeadLetterTopic {
             if (closed) {
                 throw new PulsarClientException.AlreadyClosedException("The consumer is closed");
             }
-            if (producer == null) {
+            // One that has lost its topic may never reconnect. What it still had to send fails, and is sent again.
+            if (producer == null || !producer.isConnected()) {
+                if (producer != null) {
+                    producer.close();
+                    producer = null;
+                }
                 retain();
                 producer = client.newProducer()
                         .topic(name)

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Drives Pulsar's consumer. It holds back by not receiving, since a negative acknowledgement would count against the message. */
 final class PulsarSubscription implements Source.Subscription {
     /** A subscription cannot say that it is at its end, so a replay ends after this long with nothing to receive. */
-    private static final int QUIET_POLLS = 30;
+    private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private final ConsumerBuilder<byte[]> builder;
     private final DeadLetterTopic deadLetters;
@@ -24,7 +24,7 @@ final class PulsarSubscription implements Source.Subscription {
     private final Faults faults = new Faults(PulsarSource.class, "Acknowledging");
     private final long openedAtMillis = Clock.systemUTC().millis();
     private @Nullable Consumer<byte[]> consumer;
-    private int quietPolls;
+    private long quietNanos;
 
     PulsarSubscription(ConsumerBuilder<byte[]> builder, DeadLetterTopic deadLetters, Source.Intake intake)
             throws PulsarClientException {
@@ -43,14 +43,16 @@ final class PulsarSubscription implements Source.Subscription {
         intake.awaitRoom();
         long untilNanos = System.nanoTime() + Source.Intake.PATIENCE.toNanos();
         while (intake.hasRoom() && untilNanos - System.nanoTime() > 0) {
+            long askedAtNanos = System.nanoTime();
             org.apache.pulsar.client.api.Message<byte[]> received =
                     from.receive((int) Source.Intake.PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
-            if (received == null) {
-                quietPolls++;
-            } else if (from.getLastDisconnectedTimestamp() > 0) {
+            if (from.getLastDisconnectedTimestamp() > 0) {
                 break;
-            } else if (!intake.isReplay() || received.getPublishTime() < openedAtMillis) {
-                quietPolls = 0;
+            }
+            if (received == null || (intake.isReplay() && received.getPublishTime() >= openedAtMillis)) {
+                quietNanos += System.nanoTime() - askedAtNanos;
+            } else {
+                quietNanos = 0;
                 intake.add(message(received), new Receipt(from, received));
             }
         }
@@ -58,10 +60,10 @@ final class PulsarSubscription implements Source.Subscription {
             // The broker sends all that is unacknowledged again, perhaps to others. Our copies would run out of order.
             intake.handBack(receipt -> true);
             consumer = null;
-            quietPolls = 0;
+            quietNanos = 0;
             from.close();
         }
-        return !intake.isReplay() || quietPolls < QUIET_POLLS;
+        return !intake.isReplay() || quietNanos < QUIET_NANOS;
     }
 
     private static Message message(org.apache.pulsar.client.api.Message<byte[]> received) {

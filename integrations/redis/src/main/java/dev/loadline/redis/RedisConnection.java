@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loadline.core.Rate;
 import io.github.bucket4j.BucketConfiguration;
+import io.github.bucket4j.TimeMeter;
 import io.github.bucket4j.VerboseResult;
 import io.github.bucket4j.distributed.AsyncVerboseBucket;
 import io.github.bucket4j.distributed.ExpirationAfterWriteStrategy;
@@ -16,7 +17,9 @@ import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.codec.RedisCodec;
 import io.lettuce.core.codec.StringCodec;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /** What a fleet stores in Redis, over one connection. Every key expires by itself. */
 final class RedisConnection implements AutoCloseable {
@@ -24,21 +27,24 @@ final class RedisConnection implements AutoCloseable {
     static final Duration MEMBERSHIP = Duration.ofSeconds(5);
 
     private static final String CHECK_IN = """
-            local now = redis.call('TIME')[1]
+            local time = redis.call('TIME')
+            local now = time[1]
             redis.call('ZADD', KEYS[1], now, ARGV[1])
             redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, now - ARGV[2])
             redis.call('EXPIRE', KEYS[1], ARGV[2])
-            return redis.call('ZCARD', KEYS[1])""";
+            return {redis.call('ZCARD', KEYS[1]), now * 1000 + time[2] / 1000}""";
 
     private final StatefulRedisConnection<String, byte[]> connection;
     private final AsyncProxyManager<String> buckets;
     private final String prefix;
+    private volatile long clockOffsetNanos;
 
     /** Blocks until connected. */
     RedisConnection(RedisClient client, String fleet) {
         this.connection = client.connect(RedisCodec.of(StringCodec.UTF8, ByteArrayCodec.INSTANCE));
         this.prefix = "loadline:v1:" + fleet + ":";
         this.buckets = Bucket4jLettuce.casBasedBuilder(connection)
+                .clientClock(new ServerClock())
                 .expirationAfterWrite(
                         ExpirationAfterWriteStrategy.basedOnTimeForRefillingBucketUpToMax(Duration.ofSeconds(1)))
                 .build()
@@ -47,15 +53,16 @@ final class RedisConnection implements AutoCloseable {
 
     /** Says that this instance is alive, and returns how many are. Blocks. */
     int checkIn(String instance) {
-        Long count = connection
+        List<Long> reply = connection
                 .sync()
                 .eval(
                         CHECK_IN,
-                        ScriptOutputType.INTEGER,
+                        ScriptOutputType.MULTI,
                         new String[] {prefix + "instances"},
                         instance.getBytes(UTF_8),
                         Long.toString(MEMBERSHIP.toSeconds()).getBytes(UTF_8));
-        return count.intValue();
+        clockOffsetNanos = TimeUnit.MILLISECONDS.toNanos(reply.get(1)) - System.nanoTime();
+        return reply.get(0).intValue();
     }
 
     /** The rate is part of the key, so instances with different settings never fight over a bucket. */
@@ -80,5 +87,18 @@ final class RedisConnection implements AutoCloseable {
     @Override
     public void close() {
         connection.close();
+    }
+
+    /** On their own clocks, an instance that is ahead would stop the refill for the others. */
+    private final class ServerClock implements TimeMeter {
+        @Override
+        public long currentTimeNanos() {
+            return System.nanoTime() + clockOffsetNanos;
+        }
+
+        @Override
+        public boolean isWallClockBased() {
+            return true;
+        }
     }
 }

@@ -36,6 +36,7 @@ final class RedisFleet implements Fleet, Ledger {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
     private static final long BEAT_MILLIS = 1000;
     private static final long RETRY_MILLIS = 250;
+    private static final long FLAPPING_RETRY_MILLIS = 5000;
 
     /** A flood of new keys must not queue so many commands that they time out. Debts wait for a key's next request. */
     private static final int MOST_CHARGES = 64;
@@ -105,12 +106,17 @@ final class RedisFleet implements Fleet, Ledger {
                 .build());
         try {
             for (boolean first = true; !closed; first = false) {
+                long sinceNanos = time.nanos();
+                boolean connected = false;
                 try (RedisConnection connection = new RedisConnection(client, name)) {
+                    connected = true;
                     onLost(use(new Session(connection, resources.eventExecutorGroup())), first);
                 } catch (RuntimeException e) {
                     onLost(e, first);
                 }
-                Thread.sleep(RETRY_MILLIS);
+                // A server that connects and then fails would otherwise fill the log.
+                boolean flapping = connected && time.nanos() - sinceNanos < TimeUnit.MILLISECONDS.toNanos(BEAT_MILLIS);
+                Thread.sleep(flapping ? FLAPPING_RETRY_MILLIS : RETRY_MILLIS);
             }
         } catch (InterruptedException e) {
             // Closed.

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.metrics.GateMetrics;
 import dev.loadline.shedding.status.StatusView;
+import io.lettuce.core.RedisURI;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.ByteArrayOutputStream;
@@ -223,5 +224,21 @@ class RedisQuotaTest {
         StringWriter trace = new StringWriter();
         error.printStackTrace(new PrintWriter(trace));
         assertThat(trace.toString()).contains(setting[0] + "=(hidden)").doesNotContain("s3cr");
+    }
+
+    @Test
+    void aHostMayHaveAnUnderscore() {
+        RedisURI uri = RedisProvider.parse("rediss://me:" + ESCAPED + "@my_redis:7000/3")
+                .uri();
+        assertThat(uri)
+                .returns("my_redis", RedisURI::getHost)
+                .returns(7000, RedisURI::getPort)
+                .returns(3, RedisURI::getDatabase)
+                .returns(true, RedisURI::isSsl);
+        assertThat(new String(uri.getCredentialsProvider()
+                        .resolveCredentials()
+                        .block()
+                        .getPassword()))
+                .isEqualTo(PASSWORD);
     }
 }

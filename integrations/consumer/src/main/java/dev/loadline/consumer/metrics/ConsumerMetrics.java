@@ -41,7 +41,7 @@ public final class ConsumerMetrics implements MeterBinder, AutoCloseable {
         gauge(registry, "running", Audit::running);
         gauge(registry, "failing", Audit::failing);
         gauge(registry, "limit", Audit::limit);
-        gauge(registry, "paused", audit -> audit.state() == Audit.State.PAUSED ? 1 : 0);
+        gauge(registry, "paused", audit -> audit.state() == Audit.State.RUNNING ? 0 : 1);
     }
 
     private void counter(MeterRegistry registry, String name, Tags more, ToLongFunction<Audit> value) {
