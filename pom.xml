@@ -38,7 +38,9 @@
     <module>integrations/consumer</module>
     <module>integrations/kafka</module>
     <module>integrations/pulsar</module>
+    <module>integrations/routing</module>
     <module>examples/spring-shop</module>
+    <module>examples/cache-tier</module>
     <module>examples/war</module>
     <module>examples/netty-server</module>
     <module>examples/client</module>
@@ -52,6 +54,8 @@
     <netty-next.version>4.2.21.Final</netty-next.version>
     <micrometer.version>1.18.0</micrometer.version>
     <resilience4j.version>2.4.0</resilience4j.version>
+    <curator.version>5.9.0</curator.version>
+    <jmh.version>1.37</jmh.version>
     <tomcat.version>11.0.29</tomcat.version>
     <tomcat-9.version>9.0.125</tomcat-9.version>
     <spring-boot.version>4.2.0</spring-boot.version>

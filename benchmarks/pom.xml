@@ -14,7 +14,6 @@
   <properties>
     <module.name>dev.loadline.benchmarks</module.name>
     <unpublished>true</unpublished>
-    <jmh.version>1.37</jmh.version>
     <!-- Every Netty write and close returns a future, and failures already reach the pipeline. -->
     <errorprone.options>-Xep:FutureReturnValueIgnored:OFF -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
   </properties>

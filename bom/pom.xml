@@ -101,6 +101,11 @@
       </dependency>
       <dependency>
         <groupId>dev.loadline</groupId>
+        <artifactId>loadline-routing</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.loadline</groupId>
         <artifactId>loadline-grpc</artifactId>
         <version>${project.version}</version>
       </dependency>

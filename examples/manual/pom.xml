@@ -77,5 +77,9 @@
       <artifactId>micrometer-core</artifactId>
       <version>${micrometer.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.loadline</groupId>
+      <artifactId>loadline-routing</artifactId>
+    </dependency>
   </dependencies>
 </project>

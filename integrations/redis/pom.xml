@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.loadline</groupId>
-      <artifactId>loadline-limiter</artifactId>
+      <artifactId>loadline-shedding</artifactId>
     </dependency>
     <dependency>
       <groupId>com.bucket4j</groupId>
@@ -30,11 +30,6 @@
       <groupId>io.lettuce</groupId>
       <artifactId>lettuce-core</artifactId>
       <version>7.9.0.RELEASE</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.loadline</groupId>
-      <artifactId>loadline-shedding</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.loadline</groupId>

@@ -17,6 +17,9 @@ public final class Headers {
     /** On a request given to a client wrapper, {@code true} or {@code false} overrides what its method says. It is never sent. */
     public static final String REPEATABLE = "Loadline-Repeatable";
 
+    /** What a request to a destination with replicas is routed by. */
+    public static final String KEY = "Loadline-Key";
+
     public static final String GRPC_TIMEOUT = "grpc-timeout";
     public static final String ENVOY_TIMEOUT = "x-envoy-expected-rq-timeout-ms";
 

@@ -24,6 +24,8 @@ public enum Reason {
     CIRCUIT_OPEN,
     /** The destination is shedding so much that the call was not sent. */
     THROTTLED,
+    /** A destination with replicas knows of none. */
+    NO_SERVER,
     /** The gate is closed. */
     SHUTTING_DOWN
 }

@@ -22,6 +22,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One try at a {@link Call}, as a wrapper sees it. Thread-safe. Only the first report of its end counts. */
@@ -45,6 +46,7 @@ public final class Attempt<T extends @Nullable Object> {
     private volatile boolean bodyOpen;
     private volatile @Nullable Exception stoppedBy;
     private volatile boolean toldDeadline;
+    private volatile Replicas.@Nullable Pick pick;
     private volatile int hops;
     private volatile int resends;
 
@@ -69,6 +71,30 @@ public final class Attempt<T extends @Nullable Object> {
     /** A hedge runs beside another attempt, so it must share nothing that is not thread-safe. */
     public boolean isHedge() {
         return kind == Kind.HEDGE;
+    }
+
+    /**
+     * The {@code host:port} that this attempt must go to; null if the destination has no replicas. Ask at most once.
+     *
+     * @throws RejectedException if there is no server to go to
+     */
+    @Nullable
+    String chooseServer(@Nullable String key) {
+        Replicas replicas = call.link.policy.replicas();
+        if (replicas == null) {
+            return null;
+        }
+        Replicas.Pick chosen = replicas.pick(key, call.tried);
+        synchronized (call) {
+            if (!over) {
+                pick = chosen;
+                call.tried = Stream.concat(call.tried.stream(), Stream.of(chosen.address()))
+                        .toList();
+                return chosen.address();
+            }
+        }
+        chosen.end(Result.IGNORED, null);
+        throw new CancellationException();
     }
 
     /** Call this just before a request goes out, and again for each redirect. Returns the headers to set, for this host only. */
@@ -165,7 +191,9 @@ public final class Attempt<T extends @Nullable Object> {
     }
 
     boolean end(@Nullable T value, @Nullable Throwable failure, Verdict verdict) {
-        return call.onEnd(this, value, failure, verdict);
+        Replicas.Pick server = pick;
+        return call.onEnd(
+                this, value, failure, server == null ? verdict : verdict.ofReplica(failure, server.hasAlternative()));
     }
 
     void refuse(Rejection rejection) {
@@ -323,6 +351,10 @@ public final class Attempt<T extends @Nullable Object> {
             link.throttle.onAccepted(context.priority());
         }
         link.caller.guarded(() -> Breaker.release(breaker, outcome, failure));
+        Replicas.Pick server = pick;
+        if (server != null) {
+            link.caller.guarded(() -> server.end(result, failure));
+        }
         if (!delivered || !bodyOpen || outcome != Outcome.SUCCESS) {
             releaseSlot(outcome);
         }

@@ -94,8 +94,8 @@ public final class CallerBuilder {
 
     Rules rules() {
         Checks.require(
-                defaults.hosts.isEmpty() && defaults.ownBreaker == null,
-                "clients.default is for all destinations, so it can have neither hosts nor a breaker instance");
+                defaults.hosts.isEmpty() && defaults.ownBreaker == null && defaults.replicas == null,
+                "clients.default is for all destinations, so it can have neither hosts nor a breaker instance nor replicas");
         Policy standard = defaults.over(Policy.STANDARD);
         UnaryOperator<Policy> inMode = policy -> enforcing ? policy : policy.passive();
         Map<String, Policy> policies = new HashMap<>();

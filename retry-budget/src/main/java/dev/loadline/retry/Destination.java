@@ -76,17 +76,45 @@ public final class Destination {
      * @throws Exception what the last attempt threw
      */
     public <T extends @Nullable Object> T call(Callable<T> work) throws Exception {
-        return this.<T>prepare(repeat, attempt -> {
-                    T result;
-                    try {
-                        result = attempt.interruptibly(work);
-                    } catch (Exception | Error e) {
-                        end(attempt, e);
-                        return;
-                    }
-                    attempt.end(result, null, Verdict.ANSWERED);
-                })
+        return this.<T>prepare(repeat, attempt -> run(attempt, work)).await();
+    }
+
+    /** A request to one server of a destination with {@linkplain DestinationBuilder#replicas replicas}. */
+    @FunctionalInterface
+    public interface ServerWork<T extends @Nullable Object> {
+        /** Throw {@link RejectedException} if the server, a {@code host:port}, refuses the work or does not own the key. */
+        T run(String server) throws Exception;
+    }
+
+    /** Like {@link #call(Callable)}, on a server for this key, or with null on any. Retries and hedges go to others. */
+    public <T extends @Nullable Object> T callOn(@Nullable String key, ServerWork<T> work) throws Exception {
+        return this.<T>prepare(repeat, attempt -> run(attempt, () -> work.run(server(attempt, key))))
                 .await();
+    }
+
+    public <T extends @Nullable Object> CompletableFuture<T> callOnAsync(
+            @Nullable String key, Function<String, ? extends CompletionStage<T>> work) {
+        return this.<T>prepare(repeat, attempt -> start(attempt, () -> work.apply(server(attempt, key))))
+                .start();
+    }
+
+    private String server(Attempt<?> attempt, @Nullable String key) {
+        String server = attempt.chooseServer(key);
+        if (server == null) {
+            throw new IllegalStateException("The destination " + link().name + " has no replicas");
+        }
+        return server;
+    }
+
+    private <T extends @Nullable Object> void run(Attempt<T> attempt, Callable<T> work) {
+        T result;
+        try {
+            result = attempt.interruptibly(work);
+        } catch (Exception | Error e) {
+            end(attempt, e);
+            return;
+        }
+        attempt.end(result, null, Verdict.ANSWERED);
     }
 
     /** Like {@link #call(Callable)}, but a failure, a refusal or a timeout gives the fallback's result. */
@@ -106,22 +134,23 @@ public final class Destination {
      * up, when a hedge wins, or when the returned future is cancelled.
      */
     public <T extends @Nullable Object> CompletableFuture<T> callAsync(Supplier<? extends CompletionStage<T>> work) {
-        return this.<T>prepare(repeat, attempt -> {
-                    try {
-                        CompletionStage<T> stage = work.get();
-                        attempt.onCancel(() -> Futures.cancel(stage));
-                        stage.whenComplete((result, failure) -> {
-                            if (failure == null) {
-                                attempt.end(result, null, Verdict.ANSWERED);
-                            } else {
-                                end(attempt, Causes.unwrap(failure));
-                            }
-                        });
-                    } catch (RuntimeException | Error e) {
-                        end(attempt, e);
-                    }
-                })
-                .start();
+        return this.<T>prepare(repeat, attempt -> start(attempt, work)).start();
+    }
+
+    private <T extends @Nullable Object> void start(Attempt<T> attempt, Supplier<? extends CompletionStage<T>> work) {
+        try {
+            CompletionStage<T> stage = work.get();
+            attempt.onCancel(() -> Futures.cancel(stage));
+            stage.whenComplete((result, failure) -> {
+                if (failure == null) {
+                    attempt.end(result, null, Verdict.ANSWERED);
+                } else {
+                    end(attempt, Causes.unwrap(failure));
+                }
+            });
+        } catch (RuntimeException | Error e) {
+            end(attempt, e);
+        }
     }
 
     public <T extends @Nullable Object> CompletableFuture<T> callAsync(

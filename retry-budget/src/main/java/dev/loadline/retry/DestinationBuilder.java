@@ -21,6 +21,9 @@ public final class DestinationBuilder {
     @Nullable
     CircuitBreaker ownBreaker;
 
+    @Nullable
+    Replicas replicas;
+
     private final String key;
     private @Nullable Duration timeout;
     private @Nullable Integer attempts;
@@ -41,6 +44,7 @@ public final class DestinationBuilder {
         hedgeQuantile = from.hedgeQuantile;
         breaker = from.breaker;
         limit = from.limit;
+        replicas = from.replicas;
     }
 
     /** The hosts that the HTTP wrappers take for this destination. They share its budget and its breaker. */
@@ -97,15 +101,25 @@ public final class DestinationBuilder {
         return this;
     }
 
+    /**
+     * Sends each attempt to a server of the chooser's, for {@link Destination#callOn} and {@link LoadlineHttpClient}.
+     * Its breakers, one for each server, take the place of the destination's.
+     */
+    public DestinationBuilder replicas(Replicas chooser) {
+        replicas = requireNonNull(chooser);
+        return this;
+    }
+
     Policy over(Policy base) {
         return new Policy(
                 timeout == null ? base.timeoutNanos() : Durations.clampedNanos(timeout),
                 timeout != null || base.capsDeadlines(),
                 requireNonNullElse(attempts, base.attempts()),
                 requireNonNullElse(hedgeQuantile, base.hedgeQuantile()),
-                requireNonNullElse(breaker, base.breaker()),
+                requireNonNullElse(breaker, base.breaker() && replicas == null),
                 ownBreaker,
                 requireNonNullElse(limit, base.limit()),
+                replicas,
                 base.enforcing());
     }
 }

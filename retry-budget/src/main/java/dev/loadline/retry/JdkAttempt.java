@@ -67,8 +67,21 @@ final class JdkAttempt<T> {
         return timeout == null ? failure : new HttpTimeoutException(timeout.getMessage()).initCause(timeout);
     }
 
+    void start(HttpRequest request) {
+        String server =
+                attempt.chooseServer(request.headers().firstValue(Headers.KEY).orElse(null));
+        URI uri = request.uri();
+        send(
+                server == null
+                        ? request
+                        : copy(request, name -> true)
+                                .uri(URI.create(uri.getScheme() + "://" + server + uri.getRawPath()
+                                        + (uri.getRawQuery() == null ? "" : "?" + uri.getRawQuery())))
+                                .build());
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored") // Every end reaches onEnd.
-    void send(HttpRequest request) {
+    private void send(HttpRequest request) {
         URI uri = request.uri();
         HttpClient client = wrapper.clientFor(uri);
         HttpRequest.Builder builder = copy(request, name -> !name.equalsIgnoreCase(Headers.REPEATABLE));

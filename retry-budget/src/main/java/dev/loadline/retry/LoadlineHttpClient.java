@@ -137,7 +137,7 @@ public final class LoadlineHttpClient extends HttpClient {
                 stream ? Repeat.NEVER : Repeat.FREELY);
         return caller.toHost(request.uri().getHost(), JdkAttempt.port(request.uri()))
                 .in(context.withDeadline(context.deadline().earliest(own)))
-                .prepare(repeat, attempt -> new JdkAttempt<>(this, attempt, handler, pushes, blocking).send(request));
+                .prepare(repeat, attempt -> new JdkAttempt<>(this, attempt, handler, pushes, blocking).start(request));
     }
 
     HttpClient clientFor(URI uri) {

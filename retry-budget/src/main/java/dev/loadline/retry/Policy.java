@@ -18,11 +18,12 @@ record Policy(
         boolean breaker,
         @Nullable CircuitBreaker ownBreaker,
         boolean limit,
+        @Nullable Replicas replicas,
         boolean enforcing) {
-    static final Policy STANDARD = new Policy(TimeUnit.SECONDS.toNanos(30), false, 3, 0, true, null, false, true);
+    static final Policy STANDARD = new Policy(TimeUnit.SECONDS.toNanos(30), false, 3, 0, true, null, false, null, true);
 
-    /** Only the timeout is left. */
+    /** Only the timeout and the choice of server are left. */
     Policy passive() {
-        return new Policy(timeoutNanos, capsDeadlines, 1, 0, false, null, false, false);
+        return new Policy(timeoutNanos, capsDeadlines, 1, 0, false, null, false, replicas, false);
     }
 }

@@ -2,6 +2,7 @@ package dev.loadline.retry;
 
 import dev.loadline.core.Causes;
 import dev.loadline.core.DeadlineExceededException;
+import dev.loadline.core.Durations;
 import dev.loadline.core.Headers;
 import dev.loadline.core.Reason;
 import dev.loadline.core.RejectedException;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  */
 record Verdict(Result result, Retry retry, long leastWaitNanos, boolean deliberate) {
     static final Verdict ANSWERED = new Verdict(Result.ANSWERED, Retry.USELESS);
+    /** Status 421. It is an answer like any other, unless there are other servers to ask. */
+    static final Verdict MISDIRECTED = new Verdict(Result.ANSWERED, Retry.SAFE);
+
     static final Verdict IGNORED = new Verdict(Result.IGNORED, Retry.USELESS);
     static final Verdict REFUSED = new Verdict(Result.REFUSED, Retry.FORBIDDEN);
     static final Verdict TIMED_OUT = new Verdict(Result.TIMED_OUT, Retry.USELESS);
@@ -47,6 +51,9 @@ record Verdict(Result result, Retry retry, long leastWaitNanos, boolean delibera
 
     /** @param direct this is the answer to the only request sent. After a redirect, a refusal does not undo what went before. */
     static Verdict ofResponse(int status, Function<String, List<String>> headers, boolean direct) {
+        if (status == 421 && direct) {
+            return MISDIRECTED;
+        }
         if (status < 400 || (status < 500 && status != 408 && status != 429) || status == 501 || status == 505) {
             return ANSWERED;
         }
@@ -96,6 +103,18 @@ record Verdict(Result result, Retry retry, long leastWaitNanos, boolean delibera
             return IGNORED;
         }
         return new Verdict(Result.FAILED, Causes.isFailureToConnect(failure) ? Retry.SAFE : Retry.IF_HARMLESS);
+    }
+
+    /** The same end, where it is one server's among several. A refusal then says nothing about the next. */
+    Verdict ofReplica(@Nullable Throwable failure, boolean hasAlternative) {
+        RejectedException refusal = failure == null ? null : Causes.find(failure, RejectedException.class);
+        if (refusal != null) {
+            return new Verdict(
+                    Result.SHED, Retry.SAFE, hasAlternative ? 0 : Durations.clampedNanos(refusal.retryAfter()), true);
+        }
+        return equals(MISDIRECTED)
+                ? new Verdict(Result.IGNORED, Retry.SAFE)
+                : new Verdict(result, retry, hasAlternative ? 0 : leastWaitNanos, deliberate);
     }
 
     boolean allowsRetry(Repeat repeat) {

@@ -138,6 +138,7 @@ public final class Replies {
             case QUEUE_FULL, EVICTED, QUEUE_TIMEOUT, SERVER_BUSY -> "The service has more work than it can do.";
             case DEADLINE_EXPIRED -> "The request could not be handled before its deadline.";
             case TOO_MANY_STREAMS -> "Too many streams are open.";
+            case NO_SERVER -> "A service that this one needs has no known server.";
             case THROTTLED -> "A service that this one needs has more work than it can do.";
             case GUARD_REFUSED, CIRCUIT_OPEN -> "The service is not taking this request now.";
             case SHUTTING_DOWN -> "The service is shutting down.";

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -52,5 +53,18 @@ public final class Programs {
                 != 0) {
             throw new IOException("Cannot send " + name + " to " + process);
         }
+    }
+
+    /** A JVM with this one's class path, set to start quickly and stay small. */
+    public static ProcessBuilder java(Class<?> main, String... arguments) {
+        ProcessBuilder builder = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx128m",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                main.getName());
+        builder.command().addAll(List.of(arguments));
+        builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+        return builder;
     }
 }

@@ -64,6 +64,7 @@ final class Dispatcher implements Source.Intake {
     private long retries;
     private int failing;
     private boolean stopping;
+    private boolean outage;
     private Audit.State state = Audit.State.RUNNING;
 
     Dispatcher(String name, ConsumerBuilder settings, boolean replay, Workers workers) {
@@ -74,7 +75,9 @@ final class Dispatcher implements Source.Intake {
         this.workers = workers;
         this.handlerFaults = new Faults(LoadlineConsumer.class, "The handler of " + name);
         this.deadLetterFaults = new Faults(
-                LoadlineConsumer.class, "Writing to the dead-letter topic of " + name + ", which will be tried again,");
+                LoadlineConsumer.class,
+                "Writing a dead letter of " + name + " to " + settings.source.deadLetterTopic()
+                        + ", which will be tried again,");
         this.pace = new Pace(name, Math.min(settings.maxConcurrency, settings.bufferRecords), time);
         this.blame = new Blame(settings.attempts, time);
         this.budget = new Budget(time.nanos());
@@ -138,11 +141,15 @@ final class Dispatcher implements Source.Intake {
             Audit.State now = brokerFaulty
                     ? Audit.State.BROKER_FAULT
                     : pace.isPaused() ? Audit.State.PAUSED : Audit.State.RUNNING;
-            if (state == Audit.State.RUNNING && now == Audit.State.PAUSED && !pace.isBreakerClosed()) {
+            if (!outage && pace.isPaused() && !pace.isBreakerClosed()) {
+                outage = true;
                 LOG.warn(
-                        "Consumer {} pauses, because most messages are failing. It keeps {} of them to try again",
+                        "Consumer {} pauses, because most messages are failing. It keeps {} to try again",
                         name,
                         buffer.jobs().size());
+            } else if (outage && pace.isBreakerClosed()) {
+                outage = false;
+                LOG.info("Consumer {} has resumed", name);
             }
             state = now;
         });
@@ -301,11 +308,15 @@ final class Dispatcher implements Source.Intake {
                     job.active = false;
                     if (failure == null) {
                         if (cause != null) {
+                            // Other exceptions may quote the message's contents.
                             LOG.warn(
-                                    "Consumer {} dead-lettered {} after a {}",
+                                    "Consumer {} put {} in {}: {}",
                                     name,
                                     job.message,
-                                    cause.getClass().getName());
+                                    settings.source.deadLetterTopic(),
+                                    cause instanceof PoisonException
+                                            ? cause.getMessage()
+                                            : cause.getClass().getName());
                         }
                         settle(job, cause == null ? End.STALE : End.DEAD_LETTERED);
                     } else if (job.withdrawn) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.loadline.core.Futures;
+import dev.loadline.core.Headers;
 import dev.loadline.core.Reason;
 import dev.loadline.core.RejectedException;
 import dev.loadline.core.Rejection;
@@ -12,6 +12,7 @@ import dev.loadline.core.RequestContext;
 import dev.loadline.retry.Caller;
 import dev.loadline.retry.LoadlineHttpClient;
 import dev.loadline.retry.RetryAfter;
+import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -20,8 +21,6 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
@@ -29,7 +28,7 @@ import java.util.regex.Pattern;
  * A handler that POSTs each message's value to an endpoint. 2xx means done. 429 and 503 slow the consumer down, and
  * their {@code Retry-After} is obeyed. 400, 413, 422 and 431 mean poison. Anything else is a failure.
  */
-public final class HttpPush implements MessageHandler.Async {
+public final class HttpPush implements MessageHandler {
     private static final Set<Integer> POISON = Set.of(400, 413, 422, 431);
     private static final Pattern MEDIA_TYPE = Pattern.compile("[!-~]+/[ -~]+");
 
@@ -57,13 +56,20 @@ public final class HttpPush implements MessageHandler.Async {
     }
 
     @Override
-    public CompletionStage<?> handle(Message message) {
-        // Without the handler's long deadline, the caller's timeout for the endpoint applies.
+    public void handle(Message message) throws IOException, InterruptedException {
+        HttpRequest request = request(message);
+        // Without the handler's long deadline, the caller's timeout for the endpoint applies. The JDK's sendAsync would
+        // start a thread for each response on a machine with two processors.
         try (RequestContext.Scope scope = RequestContext.current().detached().enter()) {
-            CompletableFuture<HttpResponse<Void>> response =
-                    client.sendAsync(request(message), HttpResponse.BodyHandlers.discarding());
-            return Futures.cancelWith(response.thenAccept(HttpPush::check), response);
+            check(client.send(request, HttpResponse.BodyHandlers.discarding()));
+        } catch (IOException e) {
+            throw new IOException("Cannot push to " + shown(request.uri()), e);
         }
+    }
+
+    /** Credentials may be in the rest. */
+    private static String shown(URI uri) {
+        return uri.getHost() + (uri.getPort() < 0 ? "" : ":" + uri.getPort());
     }
 
     private HttpRequest request(Message message) {
@@ -72,7 +78,7 @@ public final class HttpPush implements MessageHandler.Async {
                 .header(DeadLetters.TOPIC, escape(message.topic()))
                 .header(DeadLetters.ID, escape(message.id()));
         if (message.key() != null) {
-            request.header("Loadline-Key", escape(message.key()));
+            request.header(Headers.KEY, escape(message.key()));
         }
         message.headers().forEach((name, value) -> {
             request.header("Loadline-Header-" + escape(name), escape(value));
@@ -102,7 +108,7 @@ public final class HttpPush implements MessageHandler.Async {
             throw new RejectedException(new Rejection(Reason.THROTTLED, Duration.ofNanos(waitNanos)));
         }
         if (status / 100 != 2) {
-            String why = "The endpoint answered " + status;
+            String why = shown(response.uri()) + " answered " + status;
             throw POISON.contains(status) ? new PoisonException(why) : new IllegalStateException(why);
         }
     }

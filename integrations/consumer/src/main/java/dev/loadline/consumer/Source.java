@@ -10,6 +10,8 @@ public interface Source {
     /** The group or subscription. It names the consumer in logs and meters. */
     String name();
 
+    String deadLetterTopic();
+
     /** Subscribes, or throws if the settings are bad. */
     Subscription open(Intake intake);
 

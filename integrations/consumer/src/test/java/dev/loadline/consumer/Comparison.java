@@ -104,7 +104,6 @@ public final class Comparison {
         capacity(new Pool(32, 10), false);
         capacity(new Pool(4, 10), false);
         capacity(new Pool(200, 50), false);
-        capacity(new Pool(32, 10), false);
         capacity(new Pool(32, 20), true);
     }
 
@@ -114,9 +113,8 @@ public final class Comparison {
         long plainPerSecond = plain(backlog(1000, 100), 2000 / pool.millis, pool::serve);
         ConsumerBuilder builder = LoadlineConsumer.from(broker.source(backlog(count, 100)));
         try (Endpoint endpoint = new Endpoint(body -> pool.serve());
-                LoadlineConsumer consumer = (http
-                                ? builder.asyncHandler(HttpPush.to(endpoint.uri()))
-                                : builder.handler(message -> pool.serve()))
+                LoadlineConsumer consumer = builder.handler(
+                                http ? HttpPush.to(endpoint.uri()) : message -> pool.serve())
                         .start()) {
             Measured got = measure(WARM_UP_SECONDS, SECONDS, List.of(pool));
             System.out.printf(

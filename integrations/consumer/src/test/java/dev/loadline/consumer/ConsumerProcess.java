@@ -3,11 +3,11 @@ package dev.loadline.consumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.loadline.testkit.Programs;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.URI;
-import java.nio.file.Path;
 
 /** A consumer that pushes to an endpoint from a JVM of its own, so that it can be killed and its heap measured. */
 public final class ConsumerProcess implements AutoCloseable {
@@ -15,21 +15,15 @@ public final class ConsumerProcess implements AutoCloseable {
     private final BufferedReader answers;
 
     ConsumerProcess(Broker broker, String topic, URI endpoint, int bufferRecords) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx128m",
-                        "-XX:+UseSerialGC",
-                        "-XX:TieredStopAtLevel=1",
-                        "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
-                        ConsumerProcess.class.getName(),
+        process = Programs.java(
+                        ConsumerProcess.class,
                         broker.client().getClass().getName(),
                         broker.address(),
                         topic,
                         endpoint.toString(),
                         "" + bufferRecords)
-                .redirectError(ProcessBuilder.Redirect.INHERIT);
-        builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-        process = builder.start();
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
         answers = process.inputReader(UTF_8);
     }
 
@@ -40,7 +34,7 @@ public final class ConsumerProcess implements AutoCloseable {
                 .getConstructor()
                 .newInstance();
         try (LoadlineConsumer consumer = LoadlineConsumer.from(client.source(arguments[1], arguments[2]))
-                .asyncHandler(HttpPush.to(URI.create(arguments[3])))
+                .handler(HttpPush.to(URI.create(arguments[3])))
                 .buffer(Integer.parseInt(arguments[4]), 32 << 20)
                 .start()) {
             while (System.in.read() >= 0) {

@@ -47,6 +47,11 @@ final class ListSource implements Source {
     }
 
     @Override
+    public String deadLetterTopic() {
+        return "dead";
+    }
+
+    @Override
     public Subscription open(Intake intake) {
         return new Subscription() {
             @Override

@@ -147,7 +147,7 @@ class LoadlineConsumerTest {
                             ""),
                     new Message("orders", "0@2", key, null, Map.of("Content-Type", "a/b\r\nX: y"), Instant.EPOCH, "")));
             Audit audit = LoadlineConsumer.from(source)
-                    .asyncHandler(HttpPush.to(
+                    .handler(HttpPush.to(
                             URI.create("http://127.0.0.1:" + server.getAddress().getPort())))
                     .replay();
             assertThat(seen)
@@ -155,7 +155,7 @@ class LoadlineConsumerTest {
                     .startsWith("POST {}[application/json, 0%401, k%FF, %C3%A9%0D%0AX%3A%20y]")
                     .endsWith("POST [null, 0%402, k%FF, null]");
             assertThat(audit).returns(1L, Audit::done).returns(3L, Audit::retries);
-            assertThat(source.deadLetters.get("0@2").get("Loadline-Error")).endsWith("The endpoint answered 422");
+            assertThat(source.deadLetters.get("0@2").get("Loadline-Error")).endsWith(" answered 422");
         } finally {
             server.stop(0);
         }

@@ -80,6 +80,11 @@ public final class KafkaSource implements Source {
     }
 
     @Override
+    public String deadLetterTopic() {
+        return deadLetterTopic;
+    }
+
+    @Override
     public Subscription open(Intake intake) {
         Checks.require(
                 !topics.contains(deadLetterTopic),

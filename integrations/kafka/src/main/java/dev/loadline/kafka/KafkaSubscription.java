@@ -3,6 +3,7 @@ package dev.loadline.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.loadline.consumer.Source;
+import dev.loadline.core.Deadline;
 import dev.loadline.core.Faults;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -24,6 +25,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.slf4j.LoggerFactory;
 
 /** Drives Kafka's consumer. It holds back by pausing partitions, and goes on polling, so that it stays in the group. */
 final class KafkaSubscription implements Source.Subscription, ConsumerRebalanceListener {
@@ -42,6 +44,9 @@ final class KafkaSubscription implements Source.Subscription, ConsumerRebalanceL
     private final Source.Intake intake;
     private final Faults faults = new Faults(KafkaSource.class, "Committing offsets");
     private final Map<TopicPartition, Partition> partitions = new HashMap<>();
+    private final String address;
+    private final Deadline joinBy = Deadline.after(Duration.ofSeconds(20));
+    private boolean joined;
     private long polledAtNanos = System.nanoTime();
     private long committedAtNanos = System.nanoTime();
     private Future<?> lastCommit = CompletableFuture.completedFuture(null);
@@ -53,6 +58,7 @@ final class KafkaSubscription implements Source.Subscription, ConsumerRebalanceL
             Set<TopicPartition> pausedByUser,
             Source.Intake intake) {
         this.consumer = new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        this.address = String.valueOf(properties.get("bootstrap.servers"));
         this.deadLetters = deadLetters;
         this.pausedByUser = pausedByUser;
         this.intake = intake;
@@ -87,6 +93,9 @@ final class KafkaSubscription implements Source.Subscription, ConsumerRebalanceL
         commit();
         if (room || System.nanoTime() - polledAtNanos >= Source.Intake.PATIENCE.toNanos()) {
             fetch(room);
+        }
+        if (!joined && joinBy.isExpired()) {
+            throw new KafkaException("Has not joined the group yet. Is there a broker at " + address + "?");
         }
         return !intake.isReplay()
                 || !partitions.entrySet().stream()
@@ -199,6 +208,8 @@ final class KafkaSubscription implements Source.Subscription, ConsumerRebalanceL
         assigned.forEach(id ->
                 partitions.put(id, new Partition((long) WINDOW_IN_BUFFERS * intake.bufferRecords(), deadLetters)));
         consumer.pause(assigned);
+        joined = true;
+        LoggerFactory.getLogger(KafkaSource.class).info("Consuming {}", partitions.keySet());
     }
 
     @Override

@@ -19,11 +19,14 @@ import org.jspecify.annotations.Nullable;
 final class DeadLetterTopic {
     private final PulsarClient client;
     private final String name;
+    private final boolean retained;
     private final ReentrantLock lock = new ReentrantLock();
     private @Nullable Producer<byte[]> producer;
     private boolean closed;
 
-    DeadLetterTopic(PulsarClient client, String name) {
+    /** @param retained its subscription is known to exist */
+    DeadLetterTopic(PulsarClient client, String name, boolean retained) {
+        this.retained = retained;
         this.client = client;
         this.name = name;
     }
@@ -67,7 +70,9 @@ final class DeadLetterTopic {
                     producer.close();
                     producer = null;
                 }
-                retain();
+                if (!retained) {
+                    retain();
+                }
                 producer = client.newProducer()
                         .topic(name)
                         .enableBatching(false)

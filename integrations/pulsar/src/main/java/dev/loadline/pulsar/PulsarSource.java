@@ -62,11 +62,16 @@ public final class PulsarSource implements Source {
     }
 
     @Override
+    public String deadLetterTopic() {
+        return deadLetterTopic;
+    }
+
+    @Override
     public Subscription open(Intake intake) {
         Checks.require(
                 !topics.contains(deadLetterTopic),
                 "a consumer cannot subscribe to its own dead-letter topic; use replay()");
-        DeadLetterTopic deadLetters = new DeadLetterTopic(client, deadLetterTopic);
+        DeadLetterTopic deadLetters = new DeadLetterTopic(client, deadLetterTopic, intake.isReplay());
         ConsumerBuilder<byte[]> builder = intake.isReplay()
                 ? deadLetters.subscription()
                 : client.newConsumer()

@@ -154,7 +154,7 @@ final class RedisFleet implements Fleet, Ledger {
         state = new State(false, state.instances());
         if (news && !closed) {
             LOG.warn(
-                    "Redis at {}:{} is out of reach. Until it is back, this instance keeps to 1/{} of each quota. {}",
+                    "Cannot use Redis at {}:{}. Until that changes, this instance keeps to 1/{} of each quota. {}",
                     uri.getHost(),
                     uri.getPort(),
                     state.instances(),

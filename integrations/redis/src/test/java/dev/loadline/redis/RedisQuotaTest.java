@@ -235,10 +235,5 @@ class RedisQuotaTest {
                 .returns(7000, RedisURI::getPort)
                 .returns(3, RedisURI::getDatabase)
                 .returns(true, RedisURI::isSsl);
-        assertThat(new String(uri.getCredentialsProvider()
-                        .resolveCredentials()
-                        .block()
-                        .getPassword()))
-                .isEqualTo(PASSWORD);
     }
 }

@@ -21,6 +21,7 @@ import dev.loadline.nettyclient.LoadlineNettyClient;
 import dev.loadline.okhttp.LoadlineOkHttp;
 import dev.loadline.retry.Caller;
 import dev.loadline.retry.LoadlineHttpClient;
+import dev.loadline.routing.Shard;
 import dev.loadline.servlet.LoadlineFilter;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.Mode;
@@ -195,10 +196,33 @@ abstract class Snippets {
                 .replay();
 
         LoadlineConsumer push = LoadlineConsumer.from(orders)
-                .asyncHandler(HttpPush.to(URI.create("http://localhost:8080/orders")))
+                .handler(HttpPush.to(URI.create("http://localhost:8080/orders")))
                 .start();
 
         view.show("consumers", () -> List.of(consumer.audit()));
         new ConsumerMetrics(consumer).bindTo(registry);
+    }
+
+    interface Store {
+        void write(String key, String value, long fence);
+    }
+
+    static final class NotMine extends Exception {
+        private static final long serialVersionUID = 1;
+    }
+
+    abstract String fetch(String server, String key);
+
+    abstract String compute(String key);
+
+    void routing(Caller caller, Shard shard, Store store, String key) throws Exception {
+        String page = caller.to("cache").repeatable().callOn(key, server -> fetch(server, key));
+
+        Shard.Claim claim = shard.claim(key).orElseThrow(NotMine::new);
+        String result = compute(key);
+        if (!claim.isHeld()) {
+            throw new NotMine();
+        }
+        store.write(key, result, claim.fence());
     }
 }
