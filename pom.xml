@@ -62,6 +62,7 @@
     <!-- True in the modules that are not for users to depend on. -->
     <unpublished>false</unpublished>
     <errorprone.options/>
+    <lincheck.options>--add-opens java.base/java.util=ALL-UNNAMED --add-opens java.base/java.util.stream=ALL-UNNAMED --add-opens java.base/java.util.function=ALL-UNNAMED</lincheck.options>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
 
@@ -100,6 +101,16 @@
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-simple</artifactId>
         <version>${slf4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>net.jqwik</groupId>
+        <artifactId>jqwik</artifactId>
+        <version>1.9.3</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jetbrains.lincheck</groupId>
+        <artifactId>lincheck</artifactId>
+        <version>3.7</version>
       </dependency>
       <dependency>
         <groupId>org.wiremock</groupId>
@@ -170,6 +181,8 @@
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
+              <jqwik.database>target/jqwik-database</jqwik.database>
+              <jqwik.reporting.onlyFailures>true</jqwik.reporting.onlyFailures>
               <io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>
               <jdk.virtualThreadScheduler.parallelism>2</jdk.virtualThreadScheduler.parallelism>
               <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>

@@ -13,6 +13,7 @@
 
   <properties>
     <module.name>dev.loadline.backpressure</module.name>
+    <argLine>${lincheck.options}</argLine>
   </properties>
 
   <dependencies>
@@ -28,6 +29,11 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -13,6 +13,7 @@
 
   <properties>
     <module.name>dev.loadline.shedding</module.name>
+    <argLine>${lincheck.options}</argLine>
   </properties>
 
   <dependencies>
@@ -39,6 +40,16 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -39,5 +39,10 @@
       <artifactId>wiremock-standalone</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

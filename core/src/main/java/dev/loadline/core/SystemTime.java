@@ -2,12 +2,14 @@ package dev.loadline.core;
 
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.Set;
 import java.util.Timer;
-import java.util.concurrent.Executor;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -18,21 +20,29 @@ final class SystemTime implements Time {
     static final SystemTime INSTANCE = new SystemTime();
 
     private static final int MOST_HELPERS = 256;
+    private static final int TIMER_IDLE_SECONDS = 1;
+    private static final int HELPER_IDLE_SECONDS = 5;
+    private static final long TIDYING_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long HELPER_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final Logger LOG = LoggerFactory.getLogger(SystemTime.class);
 
-    private final ScheduledThreadPoolExecutor executor =
-            new ScheduledThreadPoolExecutor(1, DaemonThreads.named("loadline-timer"));
+    private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+    private final ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(1, tracked("loadline-timer"));
 
     private final OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
     private final int processors = Runtime.getRuntime().availableProcessors();
 
-    private final Executor helpers = new ThreadPoolExecutor(
-            0, MOST_HELPERS, 5, TimeUnit.SECONDS, new SynchronousQueue<>(), DaemonThreads.named("loadline-helper"));
+    private final ThreadPoolExecutor helpers = new ThreadPoolExecutor(
+            0,
+            MOST_HELPERS,
+            HELPER_IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            tracked("loadline-helper"));
 
     private SystemTime() {
         executor.setRemoveOnCancelPolicy(true);
-        executor.setKeepAliveTime(1, TimeUnit.SECONDS);
+        executor.setKeepAliveTime(TIMER_IDLE_SECONDS, TimeUnit.SECONDS);
         executor.allowCoreThreadTimeOut(true);
     }
 
@@ -61,6 +71,35 @@ final class SystemTime implements Time {
                 scheduleAside(HELPER_WAIT_NANOS, task);
             }
         });
+    }
+
+    private ThreadFactory tracked(String name) {
+        return task -> {
+            Thread thread = DaemonThreads.named(name).newThread(task);
+            threads.removeIf(other -> other.getState() == Thread.State.TERMINATED);
+            threads.add(thread);
+            return thread;
+        };
+    }
+
+    @Override
+    public void tidy() {
+        if (!executor.getQueue().isEmpty() || threads.contains(Thread.currentThread())) {
+            return;
+        }
+        executor.setKeepAliveTime(1, TimeUnit.MILLISECONDS);
+        helpers.setKeepAliveTime(1, TimeUnit.MILLISECONDS);
+        try {
+            long endNanos = nanos() + TIDYING_NANOS;
+            for (Thread thread : threads) {
+                TimeUnit.NANOSECONDS.timedJoin(thread, endNanos - nanos());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            executor.setKeepAliveTime(TIMER_IDLE_SECONDS, TimeUnit.SECONDS);
+            helpers.setKeepAliveTime(HELPER_IDLE_SECONDS, TimeUnit.SECONDS);
+        }
     }
 
     private static void run(Runnable task) {

@@ -16,6 +16,9 @@ public interface Time {
     /** This process's processor time, divided by its processors. It keeps pace with {@link #nanos()} while all are busy. */
     long processorNanos();
 
+    /** Ends threads that have nothing to wait for now, and not in a few seconds. A web container counts those as leaks. */
+    default void tidy() {}
+
     static Time system() {
         return SystemTime.INSTANCE;
     }

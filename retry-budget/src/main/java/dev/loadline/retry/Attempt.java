@@ -99,6 +99,9 @@ public final class Attempt<T extends @Nullable Object> {
 
     /** Call this just before a request goes out, and again for each redirect. Returns the headers to set, for this host only. */
     public Map<String, String> onSend(String host, int port) {
+        if (pick == null) {
+            call.link.requireNoReplicas();
+        }
         synchronized (call) {
             hops = hops + 1;
         }
@@ -344,7 +347,10 @@ public final class Attempt<T extends @Nullable Object> {
             case FAILED -> Outcome.FAILED;
             case TIMED_OUT -> Outcome.TIMED_OUT;
             case SHED ->
-                link.throttle.onShed(context.priority()) && !verdict.deliberate() ? Outcome.FAILED : Outcome.IGNORED;
+                // One server's shedding must not slow the calls to the others.
+                pick == null && link.throttle.onShed(context.priority()) && !verdict.deliberate()
+                        ? Outcome.FAILED
+                        : Outcome.IGNORED;
             case REFUSED, IGNORED -> Outcome.IGNORED;
         };
         if (result == Result.ANSWERED || result == Result.FAILED) {
@@ -353,7 +359,8 @@ public final class Attempt<T extends @Nullable Object> {
         link.caller.guarded(() -> Breaker.release(breaker, outcome, failure));
         Replicas.Pick server = pick;
         if (server != null) {
-            link.caller.guarded(() -> server.end(result, failure));
+            boolean particular = verdict.result() == Result.IGNORED && !verdict.equals(Verdict.IGNORED);
+            link.caller.guarded(() -> server.end(particular ? Result.REFUSED : result, failure));
         }
         if (!delivered || !bodyOpen || outcome != Outcome.SUCCESS) {
             releaseSlot(outcome);

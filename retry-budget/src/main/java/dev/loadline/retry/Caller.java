@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  * HttpClient http = LoadlineHttpClient.wrap(HttpClient.newHttpClient(), caller);
  * }</pre>
  */
-public final class Caller implements Reloadable {
+public final class Caller implements Reloadable, AutoCloseable {
     private static final int MOST_DESTINATIONS = 10_000;
     private static final int MOST_LISTED = 100;
 
@@ -85,12 +85,7 @@ public final class Caller implements Reloadable {
 
     /** Whether this host is told the deadline, the priority and the attempt number. */
     public boolean propagatesTo(String host, int port) {
-        for (HostPattern pattern : rules.propagateTo) {
-            if (pattern.matches(HostPattern.plain(host), port)) {
-                return true;
-            }
-        }
-        return false;
+        return rules.propagatesTo(HostPattern.plain(host), port);
     }
 
     /** The state of the named destinations, and of at most 100 others, by name. */
@@ -150,6 +145,13 @@ public final class Caller implements Reloadable {
                 named.remove(name);
             }
         }
+    }
+
+    /** Lets go of the timer's thread now, as a web application must when it is undeployed. Calls still work afterwards. */
+    @Override
+    public void close() {
+        alarms.tidy();
+        time.tidy();
     }
 
     Rules rules() {

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
@@ -103,8 +102,8 @@ public final class CallerBuilder {
         return new Rules(propagateTo, inMode.apply(standard), policies, namesByHost());
     }
 
-    private SortedMap<HostPattern, String> namesByHost() {
-        SortedMap<HostPattern, String> names = new TreeMap<>(HostPattern.MOST_SPECIFIC_FIRST);
+    private Map<HostPattern, String> namesByHost() {
+        Map<HostPattern, String> names = new HashMap<>();
         destinations.forEach((name, destination) -> destination.hosts.forEach(host -> {
             String other = names.put(host, name);
             Checks.require(

@@ -76,13 +76,14 @@ public final class Destination {
      * @throws Exception what the last attempt threw
      */
     public <T extends @Nullable Object> T call(Callable<T> work) throws Exception {
+        link().requireNoReplicas();
         return this.<T>prepare(repeat, attempt -> run(attempt, work)).await();
     }
 
     /** A request to one server of a destination with {@linkplain DestinationBuilder#replicas replicas}. */
     @FunctionalInterface
     public interface ServerWork<T extends @Nullable Object> {
-        /** Throw {@link RejectedException} if the server, a {@code host:port}, refuses the work or does not own the key. */
+        /** Throw {@link RejectedException} only if the server, a {@code host:port}, has refused, so that nothing ran. */
         T run(String server) throws Exception;
     }
 
@@ -134,6 +135,7 @@ public final class Destination {
      * up, when a hedge wins, or when the returned future is cancelled.
      */
     public <T extends @Nullable Object> CompletableFuture<T> callAsync(Supplier<? extends CompletionStage<T>> work) {
+        link().requireNoReplicas();
         return this.<T>prepare(repeat, attempt -> start(attempt, work)).start();
     }
 

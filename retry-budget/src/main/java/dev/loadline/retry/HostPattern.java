@@ -1,7 +1,6 @@
 package dev.loadline.retry;
 
 import dev.loadline.core.Checks;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -15,10 +14,6 @@ import java.util.stream.Stream;
  * @param port zero for any
  */
 record HostPattern(String name, int port) {
-    static final Comparator<HostPattern> MOST_SPECIFIC_FIRST = Comparator.comparing(HostPattern::isWild)
-            .thenComparing(pattern -> -pattern.name().length())
-            .thenComparing(HostPattern::name)
-            .thenComparing(pattern -> -pattern.port());
 
     private static final Pattern FORM =
             Pattern.compile("((?:\\*\\.)?[\\w-][\\w.-]*|\\[[\\p{XDigit}:.]+])(?::([1-9]\\d{0,4}))?");
@@ -44,12 +39,7 @@ record HostPattern(String name, int port) {
         return host.substring(host.startsWith("[") ? 1 : 0, end).toLowerCase(Locale.ROOT);
     }
 
-    boolean matches(String plainHost, int toPort) {
-        return (port == 0 || port == toPort)
-                && (isWild() ? plainHost.endsWith(name.substring(1)) : plainHost.equals(name));
-    }
-
-    private boolean isWild() {
+    boolean isWild() {
         return name.startsWith("*");
     }
 }

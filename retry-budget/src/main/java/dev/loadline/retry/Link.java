@@ -60,6 +60,14 @@ final class Link {
         return now == rules ? this : new Link(name, now, caller, this);
     }
 
+    /** A call that picks no server would get neither routing nor a breaker. */
+    void requireNoReplicas() {
+        if (policy.replicas() != null) {
+            throw new IllegalStateException(
+                    "The destination " + name + " has replicas; use callOn, callOnAsync or LoadlineHttpClient");
+        }
+    }
+
     /** A refusal, or the breaker's permit. */
     Decision admit(RequestContext context, CallerListener.Kind kind) {
         if (kind == CallerListener.Kind.FIRST && policy.enforcing() && throttle.refuses(context.priority())) {

@@ -20,7 +20,7 @@ public interface Replicas {
         /** Whether a retry could go elsewhere, and so need not wait out this server's {@code Retry-After}. */
         boolean hasAlternative();
 
-        /** Called exactly once. */
+        /** Called exactly once. {@code REFUSED} here is an answer that concerns only this request. */
         void end(CallerListener.Result result, @Nullable Throwable failure);
     }
 }

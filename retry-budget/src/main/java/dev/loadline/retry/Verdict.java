@@ -107,8 +107,7 @@ record Verdict(Result result, Retry retry, long leastWaitNanos, boolean delibera
 
     /** The same end, where it is one server's among several. A refusal then says nothing about the next. */
     Verdict ofReplica(@Nullable Throwable failure, boolean hasAlternative) {
-        RejectedException refusal = failure == null ? null : Causes.find(failure, RejectedException.class);
-        if (refusal != null) {
+        if (result == Result.REFUSED && failure instanceof RejectedException refusal) {
             return new Verdict(
                     Result.SHED, Retry.SAFE, hasAlternative ? 0 : Durations.clampedNanos(refusal.retryAfter()), true);
         }

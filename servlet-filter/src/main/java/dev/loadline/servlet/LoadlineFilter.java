@@ -91,6 +91,8 @@ public final class LoadlineFilter implements Filter {
                 config.getServletContext().setAttribute(SettingsFile.class.getName(), watched);
             }
         } catch (IllegalArgumentException e) {
+            // The container does not destroy a filter that failed to start.
+            destroy();
             throw new ServletException(e.getMessage(), e);
         }
         timeoutWriters.allowCoreThreadTimeOut(true);

@@ -129,6 +129,7 @@ final class Assembly {
         log.close();
         queue.close();
         alarms.tidy();
+        time.tidy();
         lock.lock();
         try {
             closed = true;

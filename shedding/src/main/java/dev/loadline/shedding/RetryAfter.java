@@ -1,20 +1,15 @@
 package dev.loadline.shedding;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.loadline.core.Priority;
 import dev.loadline.core.Reason;
 import dev.loadline.core.Time;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.DoubleSupplier;
 
 /** Chooses when refused callers should come back: later for lower priority and deeper overload, and never all at once. */
 final class RetryAfter {
     private static final long REFRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final Map<Priority, Integer> BASE_SECONDS =
-            Map.of(Priority.CRITICAL, 1, Priority.NORMAL, 2, Priority.LOW, 4, Priority.BACKGROUND, 8);
 
     private final Tally tally;
     private final Time time;
@@ -33,7 +28,13 @@ final class RetryAfter {
 
     /** Whole seconds, spread over about the length of the base, which triples as the refused share nears one. */
     Duration choose(Priority priority) {
-        double longest = requireNonNull(BASE_SECONDS.get(priority)) * (1 + 2 * refusedShare());
+        int base = switch (priority) {
+            case CRITICAL -> 1;
+            case NORMAL -> 2;
+            case LOW -> 4;
+            case BACKGROUND -> 8;
+        };
+        double longest = base * (1 + 2 * refusedShare());
         return Duration.ofSeconds(1 + (long) (longest * (0.25 + random.getAsDouble())));
     }
 

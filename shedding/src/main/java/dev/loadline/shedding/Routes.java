@@ -77,7 +77,10 @@ final class Routes {
         }
         List<String> segments = new ArrayList<>();
         boolean disguised = false;
-        for (String raw : path.split("/", -1)) {
+        for (int start = 0, end; start < path.length(); start = end + 1) {
+            end = path.indexOf('/', start);
+            end = end < 0 ? path.length() : end;
+            String raw = path.substring(start, end);
             int parameters = raw.indexOf(';');
             String segment = parameters < 0 ? raw : raw.substring(0, parameters);
             if (segment.equals(".") || segment.equals("..")) {
@@ -104,16 +107,20 @@ final class Routes {
     }
 
     private List<Node> follow(List<String> segments) {
-        List<Node> reached = new ArrayList<>();
+        List<Node> reached = new ArrayList<>(4);
+        List<Node> next = new ArrayList<>(4);
         reach(root, reached);
-        for (String segment : segments) {
-            List<Node> next = new ArrayList<>();
-            for (Node node : reached) {
+        for (int i = 0; i < segments.size() && !reached.isEmpty(); i++) {
+            for (int j = 0; j < reached.size(); j++) {
+                Node node = reached.get(j);
                 reach(node.repeats ? node : null, next);
-                reach(node.children.get(segment), next);
+                reach(node.children.get(segments.get(i)), next);
                 reach(node.children.get(PathPattern.ONE), next);
             }
+            List<Node> spare = reached;
             reached = next;
+            next = spare;
+            next.clear();
         }
         return reached;
     }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.loadline.benchmarks.clients.CallCost;
 import dev.loadline.benchmarks.clients.ClientBench;
 import dev.loadline.benchmarks.report.Table;
+import dev.loadline.benchmarks.soak.Soak;
+import dev.loadline.core.Checks;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
@@ -30,13 +33,15 @@ public final class BenchCommand implements Callable<Integer> {
         SIM,
         REAL,
         CLIENTS,
-        COST
+        COST,
+        SCALE,
+        SOAK
     }
 
     @Parameters(
             paramLabel = "PART",
             description =
-                    "sim, real, clients (the way out) or cost (JMH, and a trivial handler at full speed). Default: all.")
+                    "sim, real, clients (the way out), cost (JMH, and a trivial handler at full speed), scale (JMH, on small and large inputs) or soak. Default: all but soak.")
     List<Part> parts = new ArrayList<>();
 
     @Option(names = "--row", paramLabel = "NAME", description = "Only this row. Repeatable.")
@@ -56,6 +61,9 @@ public final class BenchCommand implements Callable<Integer> {
 
     @Option(names = "--seed", paramLabel = "N", description = "The seed of the first of them. Default: 1000.")
     private long seed = SimulatedBench.FIRST_HELD_OUT_SEED;
+
+    @Option(names = "--minutes", paramLabel = "N", description = "How long the soak lasts. Default: 15.")
+    private int minutes = 15;
 
     @Override
     public Integer call() throws Exception {
@@ -96,20 +104,24 @@ public final class BenchCommand implements Callable<Integer> {
             System.out.println(ClientBench.table(clients, System.err).toMarkdown());
         }
         if (runs(Part.COST) && rows.isEmpty()) {
-            System.out.println(cost("Admit and release", AdmissionCost.class).toMarkdown());
-            System.out.println(cost("A successful call", CallCost.class).toMarkdown());
+            System.out.println(
+                    cost("Admit and release", AdmissionCost.class, 1, 2).toMarkdown());
+            System.out.println(cost("A successful call", CallCost.class, 1, 2).toMarkdown());
             System.out.println(FullSpeed.table().toMarkdown());
         }
-        return 0;
+        if (runs(Part.SCALE) && rows.isEmpty()) {
+            System.out.println(cost("At scale", ScaleCost.class, 1, 64).toMarkdown());
+        }
+        return !parts.contains(Part.SOAK) || Soak.run(Checks.atLeast("--minutes", 1, minutes)) ? 0 : 1;
     }
 
     private boolean runs(Part part) {
         return parts.isEmpty() || parts.contains(part);
     }
 
-    private static Table cost(String title, Class<?> benchmarks) throws RunnerException {
+    private static Table cost(String title, Class<?> benchmarks, int... threadCounts) throws RunnerException {
         List<List<String>> table = new ArrayList<>(List.of(List.of(title, "Threads", "Time", "Allocated")));
-        for (int threads = 1; threads <= 2; threads++) {
+        for (int threads : threadCounts) {
             for (RunResult run : new Runner(new OptionsBuilder()
                             .include(benchmarks.getName())
                             .threads(threads)
@@ -119,7 +131,10 @@ public final class BenchCommand implements Callable<Integer> {
                             .build())
                     .run()) {
                 table.add(List.of(
-                        run.getPrimaryResult().getLabel(),
+                        run.getPrimaryResult().getLabel()
+                                + run.getParams().getParamsKeys().stream()
+                                        .map(key -> ", " + run.getParams().getParam(key) + " " + key)
+                                        .collect(Collectors.joining()),
                         Integer.toString(threads),
                         String.format(
                                 Locale.ROOT,

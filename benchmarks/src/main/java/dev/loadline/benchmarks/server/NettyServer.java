@@ -1,7 +1,5 @@
 package dev.loadline.benchmarks.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Permit;
 import dev.loadline.netty.LoadlineHandler;
@@ -64,18 +62,19 @@ final class NettyServer {
         protected void channelRead0(ChannelHandlerContext ctx, FullHttpRequest request) {
             Permit permit = front.askPeer(request.uri());
             if (permit == null) {
-                answer(ctx, HttpResponseStatus.SERVICE_UNAVAILABLE);
+                answer(ctx, HttpResponseStatus.SERVICE_UNAVAILABLE, "");
                 return;
             }
-            backend.submit(request.uri(), () -> {
+            String path = request.uri();
+            backend.submit(path, () -> {
                 permit.release(Outcome.SUCCESS);
-                answer(ctx, HttpResponseStatus.OK);
+                answer(ctx, HttpResponseStatus.OK, path);
             });
         }
 
-        private static void answer(ChannelHandlerContext ctx, HttpResponseStatus status) {
-            FullHttpResponse response =
-                    new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, status, Unpooled.copiedBuffer("ok\n", UTF_8));
+        private static void answer(ChannelHandlerContext ctx, HttpResponseStatus status, String path) {
+            FullHttpResponse response = new DefaultFullHttpResponse(
+                    HttpVersion.HTTP_1_1, status, Unpooled.wrappedBuffer(Backend.body(path)));
             response.headers()
                     .set(HttpHeaderNames.CONTENT_TYPE, "text/plain")
                     .set(HttpHeaderNames.CONTENT_LENGTH, response.content().readableBytes());

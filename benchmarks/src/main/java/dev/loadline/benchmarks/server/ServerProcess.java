@@ -44,6 +44,10 @@ public final class ServerProcess implements AutoCloseable {
 
     /** The main class must call {@link #serve}. */
     public ServerProcess(Class<?> main, String... args) throws IOException {
+        this(List.of(), main, args);
+    }
+
+    public ServerProcess(List<String> jvmOptions, Class<?> main, String... args) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xms256m",
@@ -54,6 +58,7 @@ public final class ServerProcess implements AutoCloseable {
                 "-cp",
                 System.getProperty("java.class.path"),
                 main.getName()));
+        command.addAll(1, jvmOptions);
         command.addAll(List.of(args));
         process = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)

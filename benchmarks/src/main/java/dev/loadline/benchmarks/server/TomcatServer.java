@@ -1,7 +1,5 @@
 package dev.loadline.benchmarks.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Permit;
 import dev.loadline.servlet.LoadlineFilter;
@@ -12,6 +10,7 @@ import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.logging.Level;
@@ -21,10 +20,14 @@ import org.apache.catalina.LifecycleException;
 import org.apache.catalina.startup.Tomcat;
 
 final class TomcatServer {
+    private static final Logger HANDLERS = Logger.getLogger("org.apache.catalina");
+
     private TomcatServer() {}
 
     static int start(Backend backend, Front front, Path scratch) throws LifecycleException {
         Logger.getLogger("").setLevel(Level.SEVERE);
+        // It would log each exception that the soak has its handler throw.
+        HANDLERS.setLevel(Level.OFF);
         Tomcat tomcat = new Tomcat();
         tomcat.setBaseDir(scratch.toString());
         tomcat.setPort(0);
@@ -70,6 +73,9 @@ final class TomcatServer {
                 return;
             }
             try {
+                if (request.getContentLengthLong() > 0) {
+                    request.getInputStream().transferTo(OutputStream.nullOutputStream());
+                }
                 backend.run(request.getRequestURI());
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
@@ -78,7 +84,7 @@ final class TomcatServer {
                 permit.release(Outcome.SUCCESS);
             }
             response.setContentType("text/plain");
-            response.getOutputStream().write("ok\n".getBytes(UTF_8));
+            response.getOutputStream().write(Backend.body(request.getRequestURI()));
         }
     }
 }

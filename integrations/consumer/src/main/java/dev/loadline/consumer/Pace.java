@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Says when another call may start: by the adaptive limit, the breaker and the downstream's refusals. Not thread-safe. */
 final class Pace {
     /** Enough to cover a fetch. More would keep work from the group's faster consumers. */
-    private static final double READY_NANOS = 100e6;
+    private static final double READY_NANOS = 50e6;
 
     private final Limiter limiter;
     private final Breaker breaker;
@@ -108,6 +108,6 @@ final class Pace {
     /** How many messages should stand ready. */
     double appetite() {
         long meanNanos = limiter.meanNanos();
-        return limit() * (2 + (meanNanos == 0 ? 0 : READY_NANOS / (double) meanNanos));
+        return 1 + limit() * (1 + (meanNanos == 0 ? 0 : READY_NANOS / (double) meanNanos));
     }
 }

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs the handler under its timeout, off the threads that poll and keep time. */
 final class WorkerThreads implements Workers {
     private final String threadName;
+    private final Caller caller;
     private final Destination destination;
     private final MessageHandler.@Nullable Async async;
     private final @Nullable MessageHandler blocking;
@@ -36,12 +37,12 @@ final class WorkerThreads implements Workers {
         this.async = settings.async;
         this.blocking = settings.blocking;
         // Retries and the breaker are the dispatcher's, since a message must not hold a slot while it backs off.
-        this.destination = Caller.builder()
+        this.caller = Caller.builder()
                 .destination(
                         "default",
                         to -> to.timeout(settings.timeout).attempts(1).breaker(false))
-                .build()
-                .to(name);
+                .build();
+        this.destination = caller.to(name);
         this.threadName = "loadline-consumer-" + name + "-worker";
         ThreadFactory threads = threads(threadName);
         // The limit bounds the threads, and the buffer the queues.
@@ -135,5 +136,6 @@ final class WorkerThreads implements Workers {
     void close() {
         handlers.shutdown();
         publisher.shutdownNow();
+        caller.close();
     }
 }

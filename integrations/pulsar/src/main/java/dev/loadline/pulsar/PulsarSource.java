@@ -19,7 +19,7 @@ import org.apache.pulsar.client.api.SubscriptionType;
  */
 public final class PulsarSource implements Source {
     /** Pulsar's 1,000 would let a slow consumer keep seconds of work from the others. */
-    private static final int RECEIVER_QUEUE = 32;
+    private static final int RECEIVER_QUEUE = 16;
 
     private final PulsarClient client;
     private final String subscription;

@@ -1,6 +1,7 @@
 package dev.loadline.routing;
 
 import dev.loadline.core.Time;
+import java.time.Clock;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -26,6 +27,7 @@ final class Assigner {
     private final Coordination.Seat seat;
     private final Time time;
     private final long periodNanos;
+    private final long termStartNanos;
 
     /** A lease, and a tenth more for clocks that run at different speeds. */
     private final long leaseEndNanos;
@@ -45,7 +47,8 @@ final class Assigner {
         this.leaseEndNanos = coordination.lease.toNanos() * 11 / 10;
         this.stored = seat.readTable();
         this.table = stored == null ? Table.EMPTY : Format.readTable(stored.bytes());
-        this.balancedAtNanos = time.nanos();
+        this.termStartNanos = time.nanos();
+        this.balancedAtNanos = termStartNanos;
     }
 
     /** Returns false if another assigner has written, which ends this term. */
@@ -54,6 +57,11 @@ final class Assigner {
         if (staying.isEmpty()) {
             return true;
         }
+        if (staying.values().stream().anyMatch(report -> report.version() > table.version)) {
+            // ZooKeeper has gone back in time, so nobody knows who has what. If only this assigner has, its write
+            // fails.
+            table = Table.EMPTY;
+        }
         boolean followed = staying.values().stream().allMatch(report -> report.version() == table.version);
         if (followed
                 && progress.settled() < table.version
@@ -61,12 +69,16 @@ final class Assigner {
             publish(new Progress(table.version, progress.loads()));
         }
         Balancer.Goal goal = goal(staying);
+        if (time.nanos() - termStartNanos < leaseEndNanos && 2 * goal.servers().size() < table.servers.size()) {
+            // After a partition, the first server back must not take every key.
+            return true;
+        }
         boolean due = followed
                 && progress.settled() == table.version
                 && time.nanos() - balancedAtNanos >= 2 * periodNanos
                 && staying.values().stream().allMatch(report -> report.usage().nanos() > periodNanos / 2);
         return (!due && goal.servers().equals(table.servers) && goal.exclusive() == table.exclusive)
-                || balance(staying.values(), goal);
+                || balance(staying.values(), goal, due);
     }
 
     /** Returns those that are not leaving. */
@@ -93,15 +105,16 @@ final class Assigner {
         staying.keySet()
                 .forEach(server -> newest.merge(
                         server.address(), server, BinaryOperator.maxBy(Comparator.comparingLong(Server::incarnation))));
-        // Fencing numbers must go on rising, even if ZooKeeper has lost the table.
+        // Fences must go on rising, even if ZooKeeper has lost the table and every server has restarted.
         long version = Math.max(
-                table.version,
+                Math.max(table.version, Clock.systemUTC().millis()),
                 staying.values().stream().mapToLong(Report::version).max().orElseThrow());
         return new Balancer.Goal(
                 version + 1, staying.values().stream().anyMatch(Report::exclusive), List.copyOf(newest.values()));
     }
 
-    private boolean balance(Collection<Report> reports, Balancer.Goal goal) throws Exception {
+    /** @param complete every report is fresh, so that few requests mean little traffic */
+    private boolean balance(Collection<Report> reports, Balancer.Goal goal, boolean complete) throws Exception {
         balancedAtNanos = time.nanos();
         double[] loads = new double[table.size()];
         Map<String, Double> byServer = new TreeMap<>();
@@ -118,11 +131,10 @@ final class Assigner {
         }
         double mean = Arrays.stream(loads).sum() / reports.size();
         byServer.replaceAll((address, load) -> load / mean);
-        if (!byServer.equals(progress.loads())) {
-            publish(new Progress(progress.settled(), byServer));
-        }
+        // Even if nothing has changed, since a deposed assigner may have written over it.
+        publish(new Progress(progress.settled(), byServer));
 
-        Table next = Balancer.next(table, loads, requests, goal);
+        Table next = Balancer.next(table, loads, complete ? requests : Balancer.UNMEASURED, goal);
         if (next == table) {
             return true;
         }

@@ -19,6 +19,9 @@ import java.util.stream.Stream;
  * al., OSDI 2016), except that a hot slice gets all its replicas at once: added one by one, each would overload its taker.
  */
 final class Balancer {
+    /** In place of a count of requests, when only a change of servers is to be made. */
+    static final long UNMEASURED = -1;
+
     /** Shares of the key space that may move in one round. Servers that leave or rejoin are beyond any budget. */
     private static final double MOVE_BUDGET = 0.09;
 
@@ -66,7 +69,7 @@ final class Balancer {
                 table, goal, slice -> goal.servers().size() * (measured ? loads[slice] / total : table.width(slice)));
         if (measured) {
             balancer.balance(1 + Math.max(0.1, 4 / Math.sqrt(each)));
-        } else if (balancer.draft.hosts.stream().anyMatch(host -> host.pieces.isEmpty())) {
+        } else if (requests != UNMEASURED && balancer.draft.hosts.stream().anyMatch(host -> host.pieces.isEmpty())) {
             // Hardly anybody is there to notice, so newcomers get their share at once.
             balancer.moveOffHottest(1, Double.POSITIVE_INFINITY);
         }
@@ -223,6 +226,10 @@ final class Balancer {
                     && draft.churn + narrow.width() <= budget
                     && taker.load + narrow.load <= target) {
                 draft.move(narrow, List.of(taker));
+                if (exclusive) {
+                    // Merged now, the wide half would lose its owner for the handover too.
+                    continue;
+                }
             }
             if (narrow.owners.contains(taker)) {
                 draft.mergeLast();

@@ -34,7 +34,7 @@ final class Chooser {
 
     /**
      * In order of preference: the less busy of two owners, any owner, and a stand-in, all of them well and untried; then
-     * any owner. A key always has the same stand-in, whose cache thus gets its use.
+     * any owner. A key always has the same stand-in.
      *
      * @param barred servers that are out of the question
      */

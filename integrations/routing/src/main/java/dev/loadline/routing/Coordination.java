@@ -58,7 +58,14 @@ public abstract class Coordination {
         /** Returns false if the membership has ended. */
         boolean report(byte[] report) throws Exception;
 
-        boolean isAssigner();
+        /** Also stands for election, if it is not yet doing so. */
+        boolean isAssigner() throws Exception;
+
+        /** Lets another server be the assigner. */
+        default void stepDown() {}
+
+        /** Steps down and ends the membership, if a lease makes that safe. Callable from any thread. */
+        default void resign() {}
 
         /** Every member that there is now, stamped with its incarnation. Reports may lag. */
         List<Stamped> members() throws Exception;
@@ -72,6 +79,6 @@ public abstract class Coordination {
 
         void writeProgress(byte[] progress) throws Exception;
 
-        void close() throws Exception;
+        void close();
     }
 }

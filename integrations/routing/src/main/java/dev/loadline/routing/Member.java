@@ -6,15 +6,18 @@ import dev.loadline.core.DaemonThreads;
 import dev.loadline.core.Deadline;
 import dev.loadline.core.Faults;
 import dev.loadline.core.Time;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** One server's dealings with the group, on a thread of its own: it follows the table, reports, and may be the assigner. */
 final class Member {
     private static final Duration LEAVING_TIME = Duration.ofSeconds(3);
+    private static final Duration LISTENER_TIME = Duration.ofSeconds(10);
     private static final long LEAST_GAP_MILLIS = 5;
 
     private final Coordination coordination;
@@ -33,6 +36,7 @@ final class Member {
     private volatile Holdings holdings = Holdings.NONE;
     private volatile UsageMeter meter = new UsageMeter(Table.EMPTY, time.nanos());
     private volatile long leaseEndsAtNanos = time.nanos();
+    private volatile long leaseEndsAtMillis;
     private volatile @Nullable Deadline leaveBy;
     private volatile @Nullable Assigner assigner;
 
@@ -40,10 +44,11 @@ final class Member {
     private long reportedAtNanos;
 
     /** All that the holdings and the report follow from. */
-    private record View(Table table, long settled, long incarnation, boolean leaving) {}
+    private record View(Table table, long settled, long incarnation, boolean leased, boolean leaving) {}
 
     private @Nullable View followed;
     private boolean reported;
+    private @Nullable Table outdated;
 
     Member(Coordination coordination, String address, boolean exclusive, Shard.Listener listener) {
         this.coordination = coordination;
@@ -63,10 +68,17 @@ final class Member {
         return holdings;
     }
 
-    /** The holdings are read before the lease, and the lease is never renewed for holdings of an ended membership. */
+    /** The lease is read first. It is never renewed for the holdings of an ended membership. */
     boolean hasHeld(long hash, long sinceNumber) {
-        boolean leased = !exclusive || coordination.lease.isZero() || leaseEndsAtNanos - time.nanos() > 0;
-        return leased && holdings.hasHeld(hash, sinceNumber) && leaveBy == null;
+        return isLeased() && holdings.hasHeld(hash, sinceNumber) && leaveBy == null;
+    }
+
+    /** The monotonic clock stands still while a machine is suspended, and the wall clock can be set back. So both must agree. */
+    private boolean isLeased() {
+        return !exclusive
+                || coordination.lease.isZero()
+                || (leaseEndsAtNanos - time.nanos() > 0
+                        && leaseEndsAtMillis > Clock.systemUTC().millis());
     }
 
     void record(long hash, long cost) {
@@ -100,10 +112,9 @@ final class Member {
         } finally {
             try (tables;
                     progress) {
+                holdings = Holdings.NONE;
                 assigner = null;
                 seat.close();
-            } catch (Exception e) {
-                faults.report(e);
             }
         }
     }
@@ -123,20 +134,31 @@ final class Member {
             }
         } catch (InterruptedException e) {
             throw e;
-        } catch (Exception e) {
+        } catch (Exception | Error e) {
             assigner = null;
             faults.report(e);
+            if (e instanceof IllegalArgumentException) {
+                // Another server may be able to read what this one cannot.
+                seat.stepDown();
+            }
             Thread.sleep(coordination.period.toMillis() / 4);
         }
     }
 
     /** Slices are let go, and the listener has heard, before the report says that this table is followed. */
     private void follow() {
-        Table table = tables.get();
+        // An older table is one that ZooKeeper has been restored to. Reporting ours makes the assigner start afresh.
+        Table stored = tables.get();
+        Table table = stored.version < meter.table.version ? meter.table : stored;
+        if (table != stored && stored != outdated) {
+            outdated = stored;
+            assigner = null;
+        }
         View view = new View(
                 table,
                 Math.max(progress.get().settled(), followed == null ? 0 : followed.settled()),
                 incarnation,
+                isLeased(),
                 leaveBy != null);
         if (view.equals(followed)) {
             return;
@@ -150,12 +172,26 @@ final class Member {
         holdings = before.next(table, slice -> holds(view, slice));
         KeyRanges arrived = holdings.ranges.minus(before.ranges);
         KeyRanges left = before.ranges.minus(holdings.ranges);
+        if (!arrived.isEmpty() || !left.isEmpty()) {
+            tell(arrived, left);
+        }
+    }
+
+    /** A listener that hangs would hold up every handover, while the session lived on. */
+    private void tell(KeyRanges arrived, KeyRanges left) {
+        Time.Timer watchdog = time.scheduleAside(LISTENER_TIME.toNanos(), () -> {
+            listenerFaults.report(new TimeoutException("This server leaves the group until its listener returns"));
+            seat.resign();
+        });
         try {
-            if (!arrived.isEmpty() || !left.isEmpty()) {
-                listener.onChange(arrived, left);
-            }
+            listener.onChange(arrived, left);
         } catch (RuntimeException | Error e) {
             listenerFaults.report(e);
+        } finally {
+            watchdog.cancel();
+            if (leaveBy == null) {
+                Thread.interrupted();
+            }
         }
     }
 
@@ -166,6 +202,7 @@ final class Member {
             if (server.address().equals(address) && !view.leaving()) {
                 return !exclusive
                         || (table.exclusive
+                                && view.leased()
                                 && server.incarnation() == view.incarnation()
                                 && table.since(slice) <= view.settled());
             }
@@ -175,6 +212,7 @@ final class Member {
 
     private void report() throws Exception {
         long sentAtNanos = time.nanos();
+        long sentAtMillis = Clock.systemUTC().millis();
         byte[] report = Format.write(new Report(
                 address, exclusive, requireNonNull(followed).leaving(), meter.table.version, meter.read(sentAtNanos)));
         if (incarnation < 0 || !seat.report(report)) {
@@ -186,6 +224,7 @@ final class Member {
         }
         reportedAtNanos = sentAtNanos;
         leaseEndsAtNanos = sentAtNanos + coordination.lease.toNanos();
+        leaseEndsAtMillis = sentAtMillis + coordination.lease.toMillis();
     }
 
     /** Waits until the others have taken over, so that clients are no longer sent here. */

@@ -22,6 +22,8 @@ final class Replica {
     private static final long LEAST_SILENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long LEAST_TRIAL_GAP_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    private static final long MOST_TRIAL_GAP_NANOS = TimeUnit.SECONDS.toNanos(5);
+
     final String address;
     private final Time time;
     private final Breaker breaker;
@@ -58,7 +60,8 @@ final class Replica {
                         > (usualNanos == 0
                                 ? LEAST_TRIAL_GAP_NANOS
                                 : Math.max(LEAST_SILENCE_NANOS, SILENT_LATENCIES * usualNanos))
-                && nowNanos - sentAtNanos < Math.max(LEAST_TRIAL_GAP_NANOS, silentNanos / 2);
+                && nowNanos - sentAtNanos
+                        < Math.min(MOST_TRIAL_GAP_NANOS, Math.max(LEAST_TRIAL_GAP_NANOS, silentNanos / 2));
         return !silent && !(shunned && shunnedUntilNanos - nowNanos > 0);
     }
 
@@ -115,6 +118,10 @@ final class Replica {
                     shun(AFTER_NO_CONNECTION_NANOS);
                 }
                 return Outcome.FAILED;
+            }
+            case REFUSED -> {
+                unanswered.set(0);
+                return Outcome.IGNORED;
             }
             default -> {
                 return result == CallerListener.Result.TIMED_OUT ? Outcome.TIMED_OUT : Outcome.IGNORED;

@@ -3,13 +3,16 @@ package dev.loadline.routing;
 import static java.util.Objects.requireNonNull;
 
 import dev.loadline.core.Checks;
+import dev.loadline.core.Faults;
 import dev.loadline.core.Labels;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.imps.CuratorFrameworkState;
 import org.apache.curator.framework.recipes.cache.ChildData;
@@ -86,9 +89,10 @@ final class ZooKeeperCoordination extends Coordination {
 
     private final class ZooKeeperSeat implements Seat {
         private final String members = ZKPaths.makePath(root, "members");
-        private final LeaderLatch latch = new LeaderLatch(client, ZKPaths.makePath(root, "assigner"));
+        private final AtomicReference<@Nullable LeaderLatch> latch = new AtomicReference<>();
+        private final Faults faults = new Faults(Shard.class, "Leaving the group");
         private final Runnable onChange;
-        private @Nullable String own;
+        private volatile @Nullable String own;
         private long incarnation;
 
         /** Only the assigner watches the reports. */
@@ -96,7 +100,11 @@ final class ZooKeeperCoordination extends Coordination {
 
         ZooKeeperSeat(Runnable onChange) {
             this.onChange = onChange;
-            latch.addListener(new LeaderLatchListener() {
+        }
+
+        private LeaderLatch stand() throws Exception {
+            LeaderLatch next = new LeaderLatch(client, ZKPaths.makePath(root, "assigner"));
+            next.addListener(new LeaderLatchListener() {
                 @Override
                 public void isLeader() {
                     onChange.run();
@@ -105,6 +113,9 @@ final class ZooKeeperCoordination extends Coordination {
                 @Override
                 public void notLeader() {}
             });
+            next.start();
+            latch.set(next);
+            return next;
         }
 
         /** The incarnation is the node's creation, so no retry can bring an ended one back. */
@@ -124,15 +135,17 @@ final class ZooKeeperCoordination extends Coordination {
                 delete(before);
             }
             incarnation = stat.getCzxid();
-            if (latch.getState() == LeaderLatch.State.LATENT) {
-                latch.start();
-            }
+
             return incarnation;
         }
 
-        private void delete(@Nullable String path) throws Exception {
-            if (path != null) {
-                client.delete().quietly().guaranteed().inBackground().forPath(path);
+        private void delete(@Nullable String path) {
+            try {
+                if (path != null) {
+                    client.delete().quietly().guaranteed().inBackground().forPath(path);
+                }
+            } catch (Exception e) {
+                faults.report(e);
             }
         }
 
@@ -150,8 +163,9 @@ final class ZooKeeperCoordination extends Coordination {
         }
 
         @Override
-        public boolean isAssigner() {
-            boolean leads = latch.hasLeadership();
+        public boolean isAssigner() throws Exception {
+            LeaderLatch standing = latch.get();
+            boolean leads = (standing != null ? standing : stand()).hasLeadership();
             if (!leads) {
                 stopWatchingReports();
             }
@@ -232,12 +246,27 @@ final class ZooKeeperCoordination extends Coordination {
         }
 
         @Override
-        public void close() throws Exception {
-            stopWatchingReports();
-            delete(own);
-            if (latch.getState() == LeaderLatch.State.STARTED) {
-                latch.close();
+        public void stepDown() {
+            LeaderLatch standing = latch.getAndSet(null);
+            try {
+                if (standing != null) {
+                    standing.close();
+                }
+            } catch (IOException e) {
+                faults.report(e);
             }
+        }
+
+        @Override
+        public void resign() {
+            stepDown();
+            delete(own);
+        }
+
+        @Override
+        public void close() {
+            stopWatchingReports();
+            resign();
         }
     }
 }

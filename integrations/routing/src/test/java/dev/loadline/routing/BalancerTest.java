@@ -104,4 +104,17 @@ class BalancerTest {
             assertThat(next.since(slice)).isEqualTo(1 + table.owners(slice)[0]);
         }
     }
+
+    @Test
+    void aNewcomerGetsNothingUntilTheLoadIsKnown() {
+        Table table = Table.even(1, false, Traffic.servers(4));
+        assertThat(Traffic.churn(
+                        table,
+                        Balancer.next(
+                                table,
+                                new double[table.size()],
+                                Balancer.UNMEASURED,
+                                new Balancer.Goal(2, false, Traffic.servers(8)))))
+                .isZero();
+    }
 }

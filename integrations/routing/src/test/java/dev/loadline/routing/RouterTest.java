@@ -144,6 +144,7 @@ class RouterTest {
                     .build();
             assertThatThrownBy(() -> caller.to("cache").callOn("key", server -> server))
                     .hasMessage("NO_SERVER");
+            assertThatThrownBy(() -> caller.to("cache").call(() -> "")).hasMessageContaining("use callOn");
             assertThatThrownBy(() -> caller.to("other").callOn("key", server -> server))
                     .hasMessageContaining("other has no replicas");
         }

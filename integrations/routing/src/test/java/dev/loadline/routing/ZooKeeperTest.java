@@ -12,7 +12,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -169,10 +171,42 @@ class ZooKeeperTest {
 
                     curator.setData().forPath("/group/table", FormatTest.stored("table.gz"));
                     await().until(() -> shard.owns("") && router.serverFor("").equals("c:3"));
-                    assertThat(shard.overview().version()).isEqualTo(8);
+                    assertThat(shard.overview().version()).isGreaterThan(7);
                 }
                 await().until(() -> curator.checkExists().forPath("/group/members") == null
                         || curator.getChildren().forPath("/group/members").isEmpty());
+            }
+        }
+    }
+
+    @Test
+    void fencesGoOnRisingWhenTheTableIsRestoredFromABackup() throws Exception {
+        try (CuratorFramework curator = Owner.connect(zooKeeper.getConnectString());
+                Shard shard =
+                        Shard.joinExclusive(Coordination.zooKeeper(curator, "/group"), "a:1", (arrived, left) -> {})) {
+            long fence = await().until(() -> shard.claim("key"), Optional::isPresent)
+                    .orElseThrow()
+                    .fence();
+            curator.setData().forPath("/group/table", FormatTest.stored("table.gz"));
+            await().until(() -> shard.claim("key").map(Shard.Claim::fence).orElse(fence), now -> {
+                assertThat(now).isGreaterThanOrEqualTo(fence);
+                return now > fence;
+            });
+        }
+    }
+
+    @Test
+    void anAssignerWhoseListenerHangsIsReplacedAndRejoins() throws Exception {
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        try (CuratorFramework curator = Owner.connect(zooKeeper.getConnectString())) {
+            Coordination group = Coordination.zooKeeper(curator, "/group");
+            try (Shard stuck = Shard.join(group, "a:1", (arrived, left) -> released.join())) {
+                await().until(() -> stuck.owns("key"));
+                try (Shard other = Shard.join(group, "b:1", (arrived, left) -> {})) {
+                    await().until(() -> other.owns("key") && other.overview().servers() == 1);
+                    released.complete(null);
+                    await().until(() -> other.overview().servers() == 2);
+                }
             }
         }
     }

@@ -35,6 +35,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
 import org.apache.curator.framework.CuratorFramework;
 
 /** Serves pages by key, 200 a second. Its argument is ZooKeeper's address. It picks its own ports, and prints them. */
@@ -59,13 +60,16 @@ public final class CacheServer {
         Coordination group = Coordination.zooKeeper(curator, "/cache");
         Shard shard = Shard.join(
                 group, address, (arrived, left) -> cache.asMap().keySet().removeIf(left::contains));
-        Runtime.getRuntime().addShutdownHook(new Thread(shard::close));
 
         StatusView view = new StatusView(gate)
                 .show("routing", () -> List.of(shard.overview()))
                 .show("servers", shard::servers);
 
         joined.complete(shard);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            shard.close();
+            curator.close();
+        }));
         StatusServer status = new StatusServer(view, new InetSocketAddress(LOOPBACK, 0));
         System.out.println("Serving at " + address + ", with the status page on port " + status.port());
     }
@@ -95,7 +99,9 @@ public final class CacheServer {
         joined.join().record(key);
         // Stands for the work that each request takes, even with its template in the cache.
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
-        return cache.get(key, missing -> "The page for " + missing + "\n");
+        // What a stand-in cached would never be reported as having left.
+        UnaryOperator<String> load = missing -> "The page for " + missing + "\n";
+        return joined.join().owns(key) ? cache.get(key, load) : load.apply(key);
     }
 
     private final class Pages extends SimpleChannelInboundHandler<FullHttpRequest> {

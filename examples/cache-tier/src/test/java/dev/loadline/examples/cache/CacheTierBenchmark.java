@@ -28,6 +28,7 @@ public final class CacheTierBenchmark {
                             .header("Loadline-Key", key)
                             .build();
             HttpClient routed = CacheClient.client(tier.router);
+            System.out.println("Warming up");
             succeeds(routed, CacheClient::request, 500);
 
             int hashing = highest("Static hashing, with retries", plain, byHash, 300, 20);

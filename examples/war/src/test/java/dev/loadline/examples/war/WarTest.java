@@ -10,6 +10,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.List;
 import org.apache.catalina.Context;
 import org.apache.catalina.startup.Tomcat;
 import org.apache.catalina.util.ServerInfo;
@@ -62,9 +63,21 @@ class WarTest {
             assertThat(get("/loadline", "Authorization", operator, "Accept", "text/html")
                             .body())
                     .startsWith("<!doctype html>");
+
+            // Refusing has started the log's timer, whose thread would keep the application's classes loaded.
+            assertThat(loadlineThreads()).isNotEmpty();
+            tomcat.getHost().removeChild(shop);
+            assertThat(loadlineThreads()).isEmpty();
         } finally {
             tomcat.stop();
             tomcat.destroy();
         }
+    }
+
+    private static List<String> loadlineThreads() {
+        return Thread.getAllStackTraces().keySet().stream()
+                .map(Thread::getName)
+                .filter(name -> name.startsWith("loadline"))
+                .toList();
     }
 }
