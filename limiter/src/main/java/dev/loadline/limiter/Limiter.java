@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Counts running calls against a {@link Limit}. Thread-safe, and never blocks for longer than the limit's arithmetic.
  *
- * <p>The count is one atomic, so it never passes the limit. Reading the clock costs more than that, so when calls are
+ * <p>The count is one atomic, so admissions never pass the limit. Reading the clock costs more than that, so when calls are
  * frequent only a random sample is timed, and only those take the lock.
  */
 public final class Limiter {
@@ -96,6 +96,11 @@ public final class Limiter {
                         : startTimed(kind, running + 1);
             }
         }
+    }
+
+    /** Like {@link #tryAcquire}, for work that was admitted earlier. Others wait until the count is under the limit again. */
+    public Call acquireBeyondLimit(int kind) {
+        return startTimed(kind, inFlight.incrementAndGet());
     }
 
     public void release(Call call, Outcome outcome) {

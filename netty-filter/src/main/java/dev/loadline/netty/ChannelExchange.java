@@ -10,6 +10,7 @@ import dev.loadline.core.Outcome;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.Ticket;
+import dev.loadline.shedding.ClientWait;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GatePermit;
 import dev.loadline.shedding.Replies;
@@ -60,6 +61,7 @@ final class ChannelExchange implements Exchange {
     private volatile @Nullable GatePermit permit;
     private @Nullable PipelineHold hold;
     private @Nullable Runnable afterRequest;
+    private ClientWait upload = ClientWait.NONE;
     private boolean headTaken;
     private boolean requestEnded;
     private int status;
@@ -98,6 +100,7 @@ final class ChannelExchange implements Exchange {
                 return;
             }
             state = State.RUNNING;
+            upload = granted.watchClient();
             ctx.channel().attr(CURRENT).set(this);
             granted.whenOverdue(() -> ctx.executor().execute(this::timeOutIfOverdue));
         } else if (!gone) {
@@ -148,11 +151,14 @@ final class ChannelExchange implements Exchange {
         headTaken = true;
         if (framing.endsMessage(message)) {
             onRequestEnded();
+        } else {
+            upload.begin();
         }
     }
 
     private void onRequestEnded() {
         requestEnded = true;
+        upload.onUploaded();
         Runnable action = afterRequest;
         afterRequest = null;
         if (action != null) {

@@ -15,6 +15,7 @@ import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.ServletResponse;
@@ -187,8 +188,17 @@ final class Exchange implements AsyncListener {
 
     /** Sees async start. Asking afterwards is too late if another thread has already completed or dispatched. */
     private final class WatchedRequest extends HttpServletRequestWrapper {
+        private @Nullable ServletInputStream input;
+
         WatchedRequest() {
             super(request);
+        }
+
+        @Override
+        public ServletInputStream getInputStream() throws IOException {
+            ServletInputStream own = super.getInputStream();
+            input = input != null ? input : new WatchedInput(own, permit.watchClient());
+            return input;
         }
 
         /**

@@ -50,6 +50,7 @@ final class GuardedResponse extends HttpServletResponseWrapper {
     private final Replies replies;
     private final boolean multiplexed;
     private Map<String, List<String>> earlierHeaders = Map.of();
+    private @Nullable WatchedOutput output;
     private boolean claimed;
     private boolean overruled;
     private boolean stream;
@@ -194,7 +195,12 @@ final class GuardedResponse extends HttpServletResponseWrapper {
 
     @Override
     public ServletOutputStream getOutputStream() throws IOException {
-        return claim() ? super.getOutputStream() : AlreadyAnsweredException.stream();
+        if (!claim()) {
+            return AlreadyAnsweredException.stream();
+        }
+        ServletOutputStream own = super.getOutputStream();
+        output = output != null && output.wraps(own) ? output : new WatchedOutput(own, permit.watchClient());
+        return output;
     }
 
     @Override

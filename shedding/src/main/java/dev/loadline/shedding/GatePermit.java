@@ -19,6 +19,11 @@ public interface GatePermit extends Permit {
         return true;
     }
 
+    /** For a transport, once for the request's body and once for the response's. */
+    default ClientWait watchClient() {
+        return ClientWait.NONE;
+    }
+
     /** Whether {@link #identify} has anything to do. Finding the principal can cost a session's look-up. */
     default boolean needsPrincipal() {
         return false;

@@ -36,6 +36,9 @@ final class Passage implements GatePermit, Applicant {
     private static final int IN_SLOT = 1;
     private static final int IN_STREAM = 2;
 
+    /** Under the cap on streams while it waits for its client, but otherwise an ordinary request. */
+    private static final int ASIDE = 3;
+
     private final Stages stages;
 
     /** The deadline that the settings alone give the request. */
@@ -172,7 +175,7 @@ final class Passage implements GatePermit, Applicant {
         if (place == EMPTY) {
             return;
         }
-        boolean late = place == IN_SLOT
+        boolean late = place != IN_STREAM
                 && reported != Outcome.IGNORED
                 && context.deadline().isExpired();
         Outcome outcome = late ? Outcome.TIMED_OUT : reported;
@@ -196,7 +199,49 @@ final class Passage implements GatePermit, Applicant {
     }
 
     boolean holdsSlot() {
+        return state == IN_SLOT || state == ASIDE;
+    }
+
+    boolean isInSlot() {
         return state == IN_SLOT;
+    }
+
+    @Override
+    public ClientWait watchClient() {
+        return new ClientClock(this, stages);
+    }
+
+    void stepAside() {
+        if (!stages.streams().tryEnter()) {
+            return;
+        }
+        Call held;
+        synchronized (this) {
+            held = STATE.compareAndSet(this, IN_SLOT, ASIDE) ? slot : null;
+        }
+        if (held == null) {
+            stages.streams().leave();
+        } else {
+            stages.queue().release(held, Outcome.IGNORED);
+        }
+    }
+
+    /** What is left of the work is a kind of its own. */
+    void stepBack() {
+        if (state != ASIDE) {
+            return;
+        }
+        Call fresh = stages.limiter().acquireBeyondLimit(~context.route().hashCode());
+        boolean back;
+        synchronized (this) {
+            slot = fresh;
+            back = STATE.compareAndSet(this, ASIDE, IN_SLOT);
+        }
+        if (back) {
+            stages.streams().leave();
+        } else {
+            stages.queue().release(fresh, Outcome.IGNORED);
+        }
     }
 
     private void vacate(int place, Outcome outcome) {
@@ -221,6 +266,10 @@ final class Passage implements GatePermit, Applicant {
     @Override
     public boolean becomeStream() {
         if (state != IN_SLOT) {
+            if (STATE.compareAndSet(this, ASIDE, IN_STREAM)) {
+                becameStream = true;
+                setTimer(null);
+            }
             return true;
         }
         if (!stages.streams().tryEnter()) {

@@ -1,0 +1,75 @@
+package dev.loadline.servlet;
+
+import dev.loadline.shedding.ClientWait;
+import jakarta.servlet.ReadListener;
+import jakarta.servlet.ServletInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** Tells the gate how long reading waits for the client. */
+final class WatchedInput extends ServletInputStream {
+    private final ServletInputStream in;
+    private final ClientWait wait;
+
+    private interface Read {
+        int run() throws IOException;
+    }
+
+    WatchedInput(ServletInputStream in, ClientWait wait) {
+        this.in = in;
+        this.wait = wait;
+    }
+
+    private int watched(Read read) throws IOException {
+        wait.begin();
+        try {
+            int count = read.run();
+            if (count < 0 || in.isFinished()) {
+                wait.onUploaded();
+            }
+            return count;
+        } finally {
+            wait.end();
+        }
+    }
+
+    @Override
+    public int read() throws IOException {
+        return watched(in::read);
+    }
+
+    @Override
+    public int read(byte[] bytes, int offset, int length) throws IOException {
+        return watched(() -> in.read(bytes, offset, length));
+    }
+
+    @Override
+    public int read(ByteBuffer buffer) throws IOException {
+        return watched(() -> in.read(buffer));
+    }
+
+    @Override
+    public int available() throws IOException {
+        return in.available();
+    }
+
+    @Override
+    public boolean isFinished() {
+        return in.isFinished();
+    }
+
+    @Override
+    public boolean isReady() {
+        return in.isReady();
+    }
+
+    @Override
+    public void setReadListener(ReadListener listener) {
+        in.setReadListener(listener);
+    }
+
+    @Override
+    public void close() throws IOException {
+        in.close();
+    }
+}

@@ -1,0 +1,17 @@
+package dev.loadline.shedding;
+
+/**
+ * The time that one body spends waiting for its client. Once that adds up, the request gives its slot to others and
+ * counts as a stream, so that slow clients can neither fill the limit nor drive it down. For one thread at a time.
+ */
+public interface ClientWait {
+    ClientWait NONE = new ClientWait() {};
+
+    /** Does nothing if it is already waiting. */
+    default void begin() {}
+
+    default void end() {}
+
+    /** The whole body has come. The request takes a slot again, at once, even if that passes the limit for a while. */
+    default void onUploaded() {}
+}
