@@ -4,13 +4,11 @@ import static dev.loadline.core.Locks.locked;
 
 import dev.loadline.core.Causes;
 import dev.loadline.core.DeadlineExceededException;
-import dev.loadline.core.Durations;
 import dev.loadline.core.Faults;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.RejectedException;
 import dev.loadline.core.Time;
 import dev.loadline.retry.Backoff;
-import dev.loadline.retry.Budget;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,8 +29,6 @@ final class Dispatcher implements Source.Intake {
 
     /** How long a rebalance or a shutdown waits for running messages. */
     private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(30);
-
-    private static final long LONGEST_RETRY_AFTER_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     private static final int STUCK_FAILURES = 30;
     private static final int TELLING_REFUSALS = 3;
@@ -57,11 +53,10 @@ final class Dispatcher implements Source.Intake {
     private final Condition settled = lock.newCondition();
     private final Buffer buffer = new Buffer();
     private final Pace pace;
-    private final Blame blame;
-    private final Budget budget;
+    private final Retries retries;
     private final Map<End, Long> ended = new EnumMap<>(End.class);
     private long received;
-    private long retries;
+
     private int failing;
     private boolean stopping;
     private boolean outage;
@@ -79,8 +74,7 @@ final class Dispatcher implements Source.Intake {
                 "Writing a dead letter of " + name + " to " + settings.source.deadLetterTopic()
                         + ", which will be tried again,");
         this.pace = new Pace(name, Math.min(settings.maxConcurrency, settings.bufferRecords), time);
-        this.blame = new Blame(settings.attempts, time);
-        this.budget = new Budget(time.nanos());
+        this.retries = new Retries(settings, replay);
     }
 
     @Override
@@ -187,12 +181,7 @@ final class Dispatcher implements Source.Intake {
         }
         buffer.take(job);
         job.active = true;
-        if (job.attempts++ == 0) {
-            budget.onCall(time.nanos());
-        } else {
-            retries++;
-        }
-        long call = blame.onStart();
+        long call = retries.onStart(job);
         workers.handle(job, failure -> change(() -> onEnd(job, turn, call, failure)));
         return true;
     }
@@ -211,7 +200,7 @@ final class Dispatcher implements Source.Intake {
         RejectedException refusal = failure == null ? null : Causes.find(failure, RejectedException.class);
         if (failure == null) {
             pace.onSuccess(turn);
-            boolean recovered = blame.onSuccess(job.trail, call);
+            boolean recovered = retries.onSuccess(job, call);
             settle(job, End.DONE);
             if (recovered) {
                 // If they waited, the next outage might find them first.
@@ -225,59 +214,47 @@ final class Dispatcher implements Source.Intake {
             failing += job.trail.failures++ == 0 ? 1 : 0;
             deadLetter(job, failure, 1);
         } else if (refusal != null) {
-            onRefused(job, turn, Math.min(LONGEST_RETRY_AFTER_NANOS, Durations.clampedNanos(refusal.retryAfter())));
+            onRefused(job, turn, refusal);
         } else {
             onFailure(job, turn, failure);
         }
     }
 
-    /** Being held back is never a message's fault, so it costs neither an attempt nor budget. */
-    private void onRefused(Job job, Pace.Turn turn, long retryAfterNanos) {
+    private void onRefused(Job job, Pace.Turn turn, RejectedException refusal) {
         // One that is refused again and again must not slow the others.
-        long pauseNanos = pace.onRefused(turn, retryAfterNanos, ++job.refusals > TELLING_REFUSALS);
+        long pauseNanos = pace.onRefused(turn, Retries.retryAfterNanos(refusal), ++job.refusals > TELLING_REFUSALS);
         if (pauseNanos > 0) {
             time.schedule(pauseNanos, () -> change(() -> {}));
         }
-        after(job, retryAfterNanos + jittered(Backoff.rangeNanos(job.attempts)), () -> buffer.retry(job));
+        after(job, retries.onRefused(job, refusal), () -> buffer.retry(job));
     }
 
-    /** No message may be dropped, so one that the budget denies is tried again all the same, but much later. */
     private void onFailure(Job job, Pace.Turn turn, Throwable failure) {
         handlerFaults.report(failure);
         boolean again = job.trail.failures > 0;
-        boolean reached = !Causes.isFailureToConnect(failure);
+
         failing += again ? 0 : 1;
         pace.onFailure(
                 turn,
                 Causes.find(failure, DeadlineExceededException.class) != null ? Outcome.TIMED_OUT : Outcome.FAILED,
                 again);
-        blame.onFailure(job.trail, reached, pace.isBreakerClosed());
+        long waitNanos = retries.onFailure(job, failure, pace.isBreakerClosed());
         if (job.trail.failures % STUCK_FAILURES == 0 && buffer.jobs().iterator().next() == job) {
             LOG.warn(
                     "Consumer {} goes on retrying {}. Too little else has succeeded to tell poison from an outage; if it can never succeed, throw PoisonException",
                     name,
                     job.message);
         }
-        long waitNanos = budget.trySpend(time.nanos())
-                ? jittered(Backoff.rangeNanos(job.trail.failures))
-                : Backoff.LONGEST_NANOS / 2 + jittered(Backoff.LONGEST_NANOS);
-        // The verdict comes after the wait, when others have had their chance to fail too.
+
         job.awaitsRetry = true;
         after(job, waitNanos, () -> {
             job.awaitsRetry = false;
-            // In a replay all may be poison, and a mistake only puts a message back where it was.
-            if (replay
-                    ? reached && job.trail.failures >= settings.attempts
-                    : blame.isPoison(job.trail, pace.isBreakerClosed())) {
+            if (retries.isPoison(job, failure, pace.isBreakerClosed())) {
                 deadLetter(job, failure, 1);
             } else {
                 buffer.retry(job);
             }
         });
-    }
-
-    private long jittered(long rangeNanos) {
-        return (long) (settings.random.getAsDouble() * (double) rangeNanos);
     }
 
     private void after(Job job, long waitNanos, Runnable step) {
@@ -408,7 +385,7 @@ final class Dispatcher implements Source.Intake {
                         buffer.bytes(),
                         pace.running(),
                         failing,
-                        retries,
+                        retries.count(),
                         pace.limit()));
     }
 }

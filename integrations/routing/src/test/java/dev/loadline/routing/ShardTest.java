@@ -67,6 +67,7 @@ class ShardTest {
         CompletableFuture<Void> lettingGo = new CompletableFuture<>();
         CompletableFuture<Void> done = new CompletableFuture<>();
         Shard assigner = Shard.joinExclusive(group, "a:1", (arrived, left) -> {});
+        await().until(() -> !owned(assigner).isEmpty());
         try (assigner;
                 Shard slow = Shard.joinExclusive(group, "b:1", (arrived, left) -> {
                     if (!left.isEmpty() && lettingGo.complete(null)) {
