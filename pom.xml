@@ -139,6 +139,18 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${maven.multiModuleProjectDirectory}</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+    </resources>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -228,6 +240,7 @@
             <configuration>
               <skip>${unpublished}</skip>
               <doclint>all,-missing</doclint>
+              <excludePackageNames>*.internal</excludePackageNames>
               <quiet>true</quiet>
               <legacyMode>true</legacyMode>
               <detectJavaApiLink>false</detectJavaApiLink>

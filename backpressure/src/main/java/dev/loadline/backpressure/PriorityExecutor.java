@@ -1,18 +1,18 @@
 package dev.loadline.backpressure;
 
-import static dev.loadline.core.Locks.locked;
+import static dev.loadline.core.internal.Locks.locked;
 import static java.util.Objects.requireNonNull;
 
-import dev.loadline.core.Checks;
 import dev.loadline.core.Deadline;
 import dev.loadline.core.DeadlineExceededException;
-import dev.loadline.core.Faults;
 import dev.loadline.core.Priority;
 import dev.loadline.core.Reason;
 import dev.loadline.core.RejectedException;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Checks;
+import dev.loadline.core.internal.Faults;
 import java.util.Comparator;
 import java.util.List;
 import java.util.TreeSet;
@@ -146,11 +146,7 @@ public final class PriorityExecutor extends AbstractExecutorService {
         @Override
         public void run() {
             for (Entry entry = first; entry != null; entry = next()) {
-                try {
-                    entry.context().wrap(entry.task()).run();
-                } catch (RuntimeException | Error e) {
-                    faults.report(e);
-                }
+                faults.contain(entry.context().wrap(entry.task()));
             }
         }
     }

@@ -2,10 +2,10 @@ package dev.loadline.backpressure;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.loadline.core.Checks;
-import dev.loadline.core.Durations;
-import dev.loadline.core.Futures;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Checks;
+import dev.loadline.core.internal.Durations;
+import dev.loadline.core.internal.Futures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;

@@ -2,16 +2,16 @@ package dev.loadline.backpressure;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loadline.core.Causes;
-import dev.loadline.core.Checks;
 import dev.loadline.core.Deadline;
 import dev.loadline.core.DeadlineExceededException;
-import dev.loadline.core.Futures;
 import dev.loadline.core.Reason;
 import dev.loadline.core.RejectedException;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Causes;
+import dev.loadline.core.internal.Checks;
+import dev.loadline.core.internal.Futures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;

@@ -8,12 +8,12 @@ package dev.loadline.backpressure;
  */
 public record ThreadUse(int busy, int size, boolean assumed) {
     /** The last threads are for reading new requests, which may be critical, and for refusing them. */
-    boolean isShort() {
+    public boolean isShort() {
         return size - busy < 2 + size / 20;
     }
 
     /** Once the pool is filling up, calls that hang may have half of it. */
-    int affordableHangs() {
+    public int affordableHangs() {
         return busy > size - size / 4 ? size / 2 : Integer.MAX_VALUE;
     }
 }

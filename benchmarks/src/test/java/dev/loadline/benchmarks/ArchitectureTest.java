@@ -4,6 +4,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -84,5 +85,22 @@ class ArchitectureTest {
                 .callMethod(Object.class, "wait", long.class)
                 .check(PRODUCT);
         noMethods().should().haveModifier(JavaModifier.SYNCHRONIZED).check(PRODUCT);
+    }
+
+    /** A user who calls one of these would be left holding an internal type. */
+    @Test
+    void noPublicMethodOffersAnInternalType() {
+        noMethods()
+                .that()
+                .arePublic()
+                .and()
+                .areDeclaredInClassesThat()
+                .arePublic()
+                .and()
+                .areDeclaredInClassesThat()
+                .resideOutsideOfPackage("..internal")
+                .should()
+                .haveRawReturnType(JavaClass.Predicates.resideInAPackage("dev.loadline..internal"))
+                .check(PRODUCT);
     }
 }

@@ -1,5 +1,6 @@
 package dev.loadline.core;
 
+import dev.loadline.core.internal.Durations;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,7 @@
 package dev.loadline.core;
 
+import dev.loadline.core.internal.Durations;
+import dev.loadline.core.internal.Settings;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

@@ -1,5 +1,6 @@
 package dev.loadline.core;
 
+import dev.loadline.core.internal.Durations;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.regex.Matcher;

@@ -1,7 +1,9 @@
 package dev.loadline.core;
 
-import static dev.loadline.core.Locks.locked;
+import static dev.loadline.core.internal.Locks.locked;
 
+import dev.loadline.core.internal.Checks;
+import dev.loadline.core.internal.Settings;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,10 +1,12 @@
 package dev.loadline.core;
 
 import com.sun.management.OperatingSystemMXBean;
+import dev.loadline.core.internal.DaemonThreads;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.Set;
-import java.util.Timer;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Delayed;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -22,7 +24,10 @@ final class SystemTime implements Time {
     private static final int MOST_HELPERS = 256;
     private static final int TIMER_IDLE_SECONDS = 1;
     private static final int HELPER_IDLE_SECONDS = 5;
-    private static final long TIDYING_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    /** Longer than the last timers of whatever has just been closed. */
+    private static final Duration TIDYING_TIME = Duration.ofMillis(1200);
+
     private static final long HELPER_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final Logger LOG = LoggerFactory.getLogger(SystemTime.class);
 
@@ -84,15 +89,15 @@ final class SystemTime implements Time {
 
     @Override
     public void tidy() {
-        if (!executor.getQueue().isEmpty() || threads.contains(Thread.currentThread())) {
+        if (threads.contains(Thread.currentThread())) {
             return;
         }
+        Deadline patience = Deadline.after(TIDYING_TIME, this);
         executor.setKeepAliveTime(1, TimeUnit.MILLISECONDS);
         helpers.setKeepAliveTime(1, TimeUnit.MILLISECONDS);
         try {
-            long endNanos = nanos() + TIDYING_NANOS;
-            for (Thread thread : threads) {
-                TimeUnit.NANOSECONDS.timedJoin(thread, endNanos - nanos());
+            while (threads.stream().anyMatch(Thread::isAlive) && !patience.isExpired() && !hasTaskAfter(patience)) {
+                Thread.sleep(1);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -100,6 +105,12 @@ final class SystemTime implements Time {
             executor.setKeepAliveTime(TIMER_IDLE_SECONDS, TimeUnit.SECONDS);
             helpers.setKeepAliveTime(HELPER_IDLE_SECONDS, TimeUnit.SECONDS);
         }
+    }
+
+    /** Such a task is for something that is still in use, and the thread stays for it. */
+    private boolean hasTaskAfter(Deadline moment) {
+        return executor.getQueue().stream()
+                .anyMatch(task -> ((Delayed) task).getDelay(TimeUnit.NANOSECONDS) > moment.remainingNanos());
     }
 
     private static void run(Runnable task) {

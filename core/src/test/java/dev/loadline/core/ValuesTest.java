@@ -6,6 +6,7 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.loadline.core.internal.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -121,7 +121,6 @@ final class AdaptiveLimit implements Limit {
 
     @Override
     public void onEnd(Call call) {
-
         trialLimit = 0;
         stalls.onEnd(call);
         if (call.isAside()) {

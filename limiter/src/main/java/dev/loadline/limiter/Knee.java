@@ -65,7 +65,6 @@ final class Knee {
     }
 
     private void learn(double level, double slowdown, double error, double latencyJump) {
-
         Blend overall = new Blend();
         for (int i = 0; i < now.weights.length; i++) {
             overall.add(now.weights[i], now.means[i], now.variances[i]);

@@ -1,10 +1,10 @@
 package dev.loadline.limiter;
 
-import static dev.loadline.core.Locks.locked;
+import static dev.loadline.core.internal.Locks.locked;
 
-import dev.loadline.core.Faults;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Faults;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -1,6 +1,5 @@
 package dev.loadline.netty;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.loadline.core.Admission;
@@ -15,24 +14,16 @@ import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GatePermit;
 import dev.loadline.shedding.Replies;
 import dev.loadline.shedding.Reply;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http.HttpChunkedInput;
 import io.netty.util.AttributeKey;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The life of one request on a channel, from its admission to its response. All state belongs to the event loop. */
 final class ChannelExchange implements Exchange {
     static final AttributeKey<ChannelExchange> CURRENT = AttributeKey.valueOf(ChannelExchange.class, "current");
-
-    /** How long the rest of an answered request is read and dropped. Closing on unread input can destroy the answer. */
-    private static final long LINGER_SECONDS = 2;
 
     private enum State {
         WAITING,
@@ -53,6 +44,7 @@ final class ChannelExchange implements Exchange {
     private final Framing framing;
     private final Runnable onProgress;
     private final String method;
+    private final Answerer answerer;
     private final boolean multiplexed;
     private final List<Runnable> disconnectActions = new ArrayList<>(0);
     private boolean closeAfterRefusal;
@@ -60,10 +52,10 @@ final class ChannelExchange implements Exchange {
     private @Nullable Ticket ticket;
     private volatile @Nullable GatePermit permit;
     private @Nullable PipelineHold hold;
-    private @Nullable Runnable afterRequest;
+
     private ClientWait upload = ClientWait.NONE;
     private boolean headTaken;
-    private boolean requestEnded;
+
     private int status;
     private boolean stream;
     private boolean released;
@@ -80,6 +72,7 @@ final class ChannelExchange implements Exchange {
         this.closeAfterRefusal = !multiplexed && !framing.keepsAlive(head);
         NettyInbound request = framing.request(head, ctx.channel(), queuedNanos);
         this.method = request.method();
+        this.answerer = new Answerer(ctx, framing, method);
         Admission admission = gate.admit(request);
         if (admission instanceof Ticket place) {
             ticket = place;
@@ -157,13 +150,8 @@ final class ChannelExchange implements Exchange {
     }
 
     private void onRequestEnded() {
-        requestEnded = true;
         upload.onUploaded();
-        Runnable action = afterRequest;
-        afterRequest = null;
-        if (action != null) {
-            action.run();
-        }
+        answerer.onRequestEnded();
     }
 
     /** Follows what the handler writes. Returns false if the message must not be sent. */
@@ -232,45 +220,18 @@ final class ChannelExchange implements Exchange {
 
     private void refuse(Reply reply) {
         state = State.REFUSED;
-        answer(reply, closeAfterRefusal);
+        answerer.answer(reply, closeAfterRefusal);
     }
 
     /** The next request on this connection would have to wait for the handler's late response, so it is closed. */
     private void overrule(Reply reply) {
         state = State.OVERRULED;
-        if (!requestEnded) {
+        if (!answerer.hasRequestEnded()) {
             // The handler will never get the rest, so it will never answer.
             release(Outcome.IGNORED);
         }
-        answer(reply, !multiplexed);
+        answerer.answer(reply, !multiplexed);
         ctx.executor().execute(onProgress);
-    }
-
-    private void answer(Reply reply, boolean close) {
-        ByteBuf body = Unpooled.copiedBuffer(reply.body(), UTF_8);
-        Reply framed = reply.withHeader("Content-Length", Integer.toString(body.readableBytes()));
-        if (method.equals("HEAD")) {
-            body.clear();
-        }
-        ChannelFuture written = framing.write(ctx, close ? framed.withHeader("Connection", "close") : framed, body);
-        // As a task, so that parts of the request that are already decoded have been seen.
-        written.addListener(unused -> ctx.executor().execute(() -> afterAnswer(close || !written.isSuccess())));
-    }
-
-    private void afterAnswer(boolean close) {
-        if (requestEnded || !ctx.channel().isActive()) {
-            if (close) {
-                ctx.close();
-            }
-        } else if (multiplexed) {
-            Http2Frames.stopUpload(ctx);
-        } else {
-            ScheduledFuture<?> linger = ctx.executor().schedule(() -> ctx.close(), LINGER_SECONDS, TimeUnit.SECONDS);
-            afterRequest = () -> {
-                linger.cancel(false);
-                afterAnswer(close);
-            };
-        }
     }
 
     /** The handler closes the channel instead of answering. */
@@ -289,7 +250,7 @@ final class ChannelExchange implements Exchange {
         if (state == State.WAITING) {
             requireNonNull(ticket).cancel();
         } else if (permit != null && !released) {
-            if (stream || !requestEnded) {
+            if (stream || !answerer.hasRequestEnded()) {
                 release(stream ? Outcome.SUCCESS : Outcome.IGNORED);
             } else {
                 hold = PipelineHold.begin(ctx);
@@ -405,7 +366,7 @@ final class ChannelExchange implements Exchange {
             return;
         }
         // Later handlers may hold the start of this request, and would take the next one for its rest.
-        closeAfterRefusal |= !requestEnded && !multiplexed;
+        closeAfterRefusal |= !answerer.hasRequestEnded() && !multiplexed;
         refuse(reply);
         ctx.executor().execute(onProgress);
     }

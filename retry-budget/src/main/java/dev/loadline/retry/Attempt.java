@@ -1,6 +1,5 @@
 package dev.loadline.retry;
 
-import dev.loadline.core.Causes;
 import dev.loadline.core.Deadline;
 import dev.loadline.core.DeadlineExceededException;
 import dev.loadline.core.Decision;
@@ -13,6 +12,7 @@ import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.RetryMark;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Causes;
 import dev.loadline.retry.CallerListener.Kind;
 import dev.loadline.retry.CallerListener.Result;
 import java.io.IOException;

@@ -111,7 +111,6 @@ public final class Breaker implements Guard {
         }
 
         void end(Outcome outcome, @Nullable Throwable failure) {
-
             boolean holdsPlace = trial != null && trial.end();
             // Resilience4j would take a result from before it opened for a trial's.
             if (trial == null && state() == CircuitBreaker.State.HALF_OPEN) {

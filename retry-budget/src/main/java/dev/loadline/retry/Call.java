@@ -13,6 +13,7 @@ import dev.loadline.core.Ticket;
 import dev.loadline.core.Time;
 import dev.loadline.retry.CallerListener.Kind;
 import dev.loadline.retry.CallerListener.Result;
+import dev.loadline.retry.internal.Backoff;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.SocketTimeoutException;

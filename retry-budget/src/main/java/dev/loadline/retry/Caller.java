@@ -4,18 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.loadline.core.Alarms;
-import dev.loadline.core.Checks;
-import dev.loadline.core.Faults;
 import dev.loadline.core.Reloadable;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Alarms;
+import dev.loadline.core.internal.Checks;
+import dev.loadline.core.internal.Faults;
+import dev.loadline.core.internal.Revisions;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 import java.util.stream.Stream;
@@ -38,24 +38,21 @@ public final class Caller implements Reloadable, AutoCloseable {
     final Alarms alarms;
     final List<CallerListener> listeners = new CopyOnWriteArrayList<>();
     private final Faults faults = new Faults(Caller.class, "A listener, a breaker or a cancellation");
-    private final CallerBuilder built;
 
     /** Those that the settings name are never evicted. */
     private final Map<String, Destination> named = new ConcurrentHashMap<>();
 
     private final Cache<String, Destination> others =
             Caffeine.newBuilder().maximumSize(MOST_DESTINATIONS).build();
-    private final ReentrantLock lock = new ReentrantLock();
-    private CallerBuilder present;
+    private final Revisions<CallerBuilder> revisions;
     private volatile Rules rules;
 
     Caller(CallerBuilder settings) {
         this.time = settings.time;
         this.random = settings.random;
         this.alarms = new Alarms(time);
-        this.built = new CallerBuilder(settings);
-        this.present = built;
-        this.rules = built.rules();
+        this.revisions = new Revisions<>(new CallerBuilder(settings), CallerBuilder::new, this::check);
+        this.rules = settings.rules();
         pinNamed();
     }
 
@@ -104,33 +101,20 @@ public final class Caller implements Reloadable, AutoCloseable {
      * @throws IllegalArgumentException if the result would be bad. Nothing has changed then.
      */
     public void update(Consumer<CallerBuilder> change) {
-        lock.lock();
-        try {
-            CallerBuilder next = new CallerBuilder(present);
-            change.accept(next);
-            prepare(next).run();
-        } finally {
-            lock.unlock();
-        }
+        revisions.update(change);
     }
 
     @Override
     public Runnable prepare(Map<String, String> settings) {
-        return prepare(new CallerBuilder(built).settings(settings));
+        return revisions.prepare(next -> next.settings(settings));
     }
 
-    private Runnable prepare(CallerBuilder settings) {
+    private Runnable check(CallerBuilder settings) {
         Checks.require(settings.time == time, "a running caller cannot change its clock");
         Rules next = settings.rules();
         return () -> {
-            lock.lock();
-            try {
-                present = new CallerBuilder(settings);
-                rules = next;
-                pinNamed();
-            } finally {
-                lock.unlock();
-            }
+            rules = next;
+            pinNamed();
         };
     }
 
@@ -151,7 +135,6 @@ public final class Caller implements Reloadable, AutoCloseable {
     @Override
     public void close() {
         alarms.tidy();
-        time.tidy();
     }
 
     Rules rules() {
@@ -174,10 +157,6 @@ public final class Caller implements Reloadable, AutoCloseable {
 
     /** Runs a user's code in the middle of a call, which must still end if that throws. */
     void guarded(Runnable code) {
-        try {
-            code.run();
-        } catch (RuntimeException | Error e) {
-            faults.report(e);
-        }
+        faults.contain(code);
     }
 }

@@ -2,9 +2,9 @@ package dev.loadline.retry;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loadline.core.Checks;
-import dev.loadline.core.Settings;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Checks;
+import dev.loadline.core.internal.Settings;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;

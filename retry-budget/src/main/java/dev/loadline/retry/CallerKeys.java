@@ -1,7 +1,7 @@
 package dev.loadline.retry;
 
-import dev.loadline.core.Checks;
-import dev.loadline.core.Settings;
+import dev.loadline.core.internal.Checks;
+import dev.loadline.core.internal.Settings;
 import java.util.List;
 import java.util.function.BiConsumer;
 

@@ -2,13 +2,13 @@ package dev.loadline.retry;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loadline.core.Causes;
 import dev.loadline.core.DeadlineExceededException;
 import dev.loadline.core.Decision;
-import dev.loadline.core.Futures;
 import dev.loadline.core.Permit;
 import dev.loadline.core.RejectedException;
 import dev.loadline.core.RequestContext;
+import dev.loadline.core.internal.Causes;
+import dev.loadline.core.internal.Futures;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;

@@ -3,8 +3,8 @@ package dev.loadline.retry;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.loadline.core.Checks;
-import dev.loadline.core.Durations;
+import dev.loadline.core.internal.Checks;
+import dev.loadline.core.internal.Durations;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package dev.loadline.retry;
 
-import dev.loadline.core.Checks;
+import dev.loadline.core.internal.Checks;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;

@@ -3,10 +3,11 @@ package dev.loadline.retry;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
-import dev.loadline.core.Causes;
 import dev.loadline.core.DeadlineExceededException;
 import dev.loadline.core.Headers;
 import dev.loadline.core.RejectedException;
+import dev.loadline.core.internal.Causes;
+import dev.loadline.retry.internal.Uris;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -51,14 +52,6 @@ final class JdkAttempt<T> {
         this.blocking = blocking;
     }
 
-    static int port(URI uri) {
-        return uri.getPort() >= 0 ? uri.getPort() : isSecure(uri) ? 443 : 80;
-    }
-
-    private static boolean isSecure(URI uri) {
-        return "https".equalsIgnoreCase(uri.getScheme());
-    }
-
     static Throwable translate(Throwable failure) {
         if (failure instanceof RejectedException) {
             return Call.asIoException(failure);
@@ -85,7 +78,7 @@ final class JdkAttempt<T> {
         URI uri = request.uri();
         HttpClient client = wrapper.clientFor(uri);
         HttpRequest.Builder builder = copy(request, name -> !name.equalsIgnoreCase(Headers.REPEATABLE));
-        attempt.onSend(uri.getHost(), port(uri)).forEach(builder::setHeader);
+        attempt.onSend(uri.getHost(), Uris.port(uri)).forEach(builder::setHeader);
         boolean mayRedirectUnseen = client.followRedirects() != HttpClient.Redirect.NEVER;
         boolean direct = !mayRedirectUnseen && redirects == 0;
         HttpResponse.BodyHandler<T> atHead = head -> onHead(request, head, direct, !mayRedirectUnseen);
@@ -139,11 +132,13 @@ final class JdkAttempt<T> {
         URI from = request.uri();
         URI to = head.headers().firstValue("Location").map(from::resolve).orElse(null);
         if (to == null
-                || (wrapper.followRedirects() == HttpClient.Redirect.NORMAL && isSecure(from) && !isSecure(to))) {
+                || (wrapper.followRedirects() == HttpClient.Redirect.NORMAL
+                        && Uris.isSecure(from)
+                        && !Uris.isSecure(to))) {
             return null;
         }
-        boolean sameOrigin =
-                isSecure(from) == isSecure(to) && from.getRawAuthority().equals(to.getRawAuthority());
+        boolean sameOrigin = Uris.isSecure(from) == Uris.isSecure(to)
+                && from.getRawAuthority().equals(to.getRawAuthority());
         HttpRequest.Builder next = copy(
                         request,
                         name -> sameOrigin || !CREDENTIALS.matcher(name).matches())

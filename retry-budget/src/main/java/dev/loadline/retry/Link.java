@@ -6,6 +6,7 @@ import dev.loadline.core.Priority;
 import dev.loadline.core.Reason;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
+import dev.loadline.retry.internal.Budget;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import org.jspecify.annotations.Nullable;
 

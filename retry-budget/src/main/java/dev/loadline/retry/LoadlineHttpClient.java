@@ -3,10 +3,11 @@ package dev.loadline.retry;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.loadline.core.Causes;
 import dev.loadline.core.Deadline;
 import dev.loadline.core.Headers;
 import dev.loadline.core.RequestContext;
+import dev.loadline.core.internal.Causes;
+import dev.loadline.retry.internal.Uris;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -135,13 +136,13 @@ public final class LoadlineHttpClient extends HttpClient {
                 request.method(),
                 request.headers().firstValue(Headers.REPEATABLE).orElse(null),
                 stream ? Repeat.NEVER : Repeat.FREELY);
-        return caller.toHost(request.uri().getHost(), JdkAttempt.port(request.uri()))
+        return caller.toHost(request.uri().getHost(), Uris.port(request.uri()))
                 .in(context.withDeadline(context.deadline().earliest(own)))
                 .prepare(repeat, attempt -> new JdkAttempt<>(this, attempt, handler, pushes, blocking).start(request));
     }
 
     HttpClient clientFor(URI uri) {
-        if (followRedirects() == Redirect.NEVER || !caller.propagatesTo(uri.getHost(), JdkAttempt.port(uri))) {
+        if (followRedirects() == Redirect.NEVER || !caller.propagatesTo(uri.getHost(), Uris.port(uri))) {
             return client;
         }
         return requireNonNull(twin.updateAndGet(existing -> existing != null ? existing : newTwin()));

@@ -1,7 +1,7 @@
 package dev.loadline.retry;
 
-import dev.loadline.core.Checks;
 import dev.loadline.core.Headers;
+import dev.loadline.core.internal.Checks;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.loadline.retry;
 
-import dev.loadline.backpressure.Applicant;
 import dev.loadline.backpressure.ThreadUse;
-import dev.loadline.backpressure.WaitQueue;
+import dev.loadline.backpressure.internal.Applicant;
+import dev.loadline.backpressure.internal.WaitQueue;
 import dev.loadline.core.Admission;
 import dev.loadline.core.Decision;
 import dev.loadline.core.Permit;

@@ -1,12 +1,13 @@
 package dev.loadline.retry;
 
-import dev.loadline.core.Causes;
 import dev.loadline.core.DeadlineExceededException;
-import dev.loadline.core.Durations;
 import dev.loadline.core.Headers;
 import dev.loadline.core.Reason;
 import dev.loadline.core.RejectedException;
+import dev.loadline.core.internal.Causes;
+import dev.loadline.core.internal.Durations;
 import dev.loadline.retry.CallerListener.Result;
+import dev.loadline.retry.internal.RetryAfter;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;

@@ -3,6 +3,7 @@ package dev.loadline.retry;
 import static dev.loadline.testkit.Interleavings.explore;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.loadline.retry.internal.Budget;
 import dev.loadline.testkit.Interleavings.Race;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;

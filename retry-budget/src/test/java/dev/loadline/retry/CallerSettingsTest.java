@@ -3,6 +3,7 @@ package dev.loadline.retry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.loadline.retry.internal.RetryAfter;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -2,6 +2,7 @@ package dev.loadline.retry;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.loadline.retry.internal.RetryAfter;
 import dev.loadline.testkit.Mangling;
 import java.time.Duration;
 import java.util.Random;

@@ -2,10 +2,10 @@ package dev.loadline.servlet;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.loadline.core.Causes;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
+import dev.loadline.core.internal.Causes;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GatePermit;
 import dev.loadline.shedding.Replies;
@@ -15,13 +15,11 @@ import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
-import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.ServletResponseWrapper;
 import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.concurrent.Executor;
@@ -35,6 +33,7 @@ final class Exchange implements AsyncListener {
     private final Gate gate;
     private final GatePermit permit;
     private final HttpServletRequest request;
+    private final ResponseGuard guard;
     private final GuardedResponse response;
     private volatile boolean async;
 
@@ -46,7 +45,8 @@ final class Exchange implements AsyncListener {
         this.gate = filter.gate();
         this.permit = permit;
         this.request = request;
-        this.response = new GuardedResponse(request, response, permit, gate.replies());
+        this.guard = new ResponseGuard(request, response, permit, gate.replies());
+        this.response = new GuardedResponse(response, guard, permit.watchClient());
     }
 
     static @Nullable Exchange of(ServletRequest request) {
@@ -79,11 +79,11 @@ final class Exchange implements AsyncListener {
         boolean returned = false;
         try (RequestContext.Scope scope = enter()) {
             request.setAttribute(ATTRIBUTE, this);
-            response.rememberHeaders();
+            guard.rememberHeaders();
             if (permit.answerBy().isFinite()) {
-                permit.whenOverdue(() -> timeoutWriters.execute(response::timeOutIfUnclaimed));
+                permit.whenOverdue(() -> timeoutWriters.execute(guard::timeOutIfUnclaimed));
             }
-            chain.doFilter(new WatchedRequest(), response);
+            chain.doFilter(new FollowedRequest(), response);
             returned = true;
         } catch (IOException | ServletException | RuntimeException e) {
             if (!answers(e)) {
@@ -111,11 +111,11 @@ final class Exchange implements AsyncListener {
     /** Returns false if the failure is left to the container. */
     private boolean answers(Exception failure) {
         Replies.Escape escape = gate.replies().toEscaped(failure, permit.context());
-        if (escape != null && (!response.isCommitted() || response.isOverruled())) {
+        if (escape != null && (!response.isCommitted() || guard.isOverruled())) {
             mishap = escape.outcome();
-            response.answerInstead(escape.reply());
+            guard.answerInstead(escape.reply());
         } else if (Causes.find(failure, AlreadyAnsweredException.class) == null) {
-            response.markRetry(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
+            guard.markRetry(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
             return false;
         }
         // The container would have ended the async cycle, had it seen the exception.
@@ -129,16 +129,16 @@ final class Exchange implements AsyncListener {
         try {
             if (!async && request.isAsyncStarted()) {
                 // Started behind our wrapper's back, so its writes bypass ours as well.
-                response.claim();
+                guard.claim();
                 follow(request.getAsyncContext());
             }
             if (!async) {
-                response.markRetry(response.getStatus());
-                response.timeOutIfOverdue();
+                guard.markRetry(response.getStatus());
+                guard.timeOutIfOverdue();
             }
         } finally {
             if (async) {
-                response.noticeStream();
+                guard.noticeStream();
             } else {
                 finish();
             }
@@ -156,7 +156,7 @@ final class Exchange implements AsyncListener {
     private void finish() {
         Outcome outcome = Outcome.IGNORED;
         try {
-            response.claim();
+            guard.claim();
             outcome = requireNonNullElse(mishap, Outcome.ofStatus(response.getStatus()));
         } finally {
             permit.release(outcome);
@@ -170,13 +170,13 @@ final class Exchange implements AsyncListener {
 
     @Override
     public void onTimeout(AsyncEvent event) {
-        response.claim();
+        guard.claim();
         mishap = Outcome.TIMED_OUT;
     }
 
     @Override
     public void onError(AsyncEvent event) {
-        response.claim();
+        guard.claim();
         mishap = event.getThrowable() instanceof IOException ? Outcome.IGNORED : Outcome.FAILED;
     }
 
@@ -187,18 +187,9 @@ final class Exchange implements AsyncListener {
     }
 
     /** Sees async start. Asking afterwards is too late if another thread has already completed or dispatched. */
-    private final class WatchedRequest extends HttpServletRequestWrapper {
-        private @Nullable ServletInputStream input;
-
-        WatchedRequest() {
-            super(request);
-        }
-
-        @Override
-        public ServletInputStream getInputStream() throws IOException {
-            ServletInputStream own = super.getInputStream();
-            input = input != null ? input : new WatchedInput(own, permit.watchClient());
-            return input;
+    private final class FollowedRequest extends WatchedRequest {
+        FollowedRequest() {
+            super(request, permit.watchClient());
         }
 
         /**
@@ -209,7 +200,7 @@ final class Exchange implements AsyncListener {
         public AsyncContext startAsync() {
             if (getRequest() instanceof ServletRequestWrapper
                     || response.getResponse() instanceof ServletResponseWrapper) {
-                response.claim();
+                guard.claim();
                 return follow(super.startAsync());
             }
             return startAsync(this, response);
@@ -219,7 +210,7 @@ final class Exchange implements AsyncListener {
         public AsyncContext startAsync(ServletRequest servletRequest, ServletResponse servletResponse) {
             if (servletResponse != response
                     && !(servletResponse instanceof ServletResponseWrapper outer && outer.isWrapperFor(response))) {
-                response.claim();
+                guard.claim();
             }
             return follow(super.startAsync(servletRequest, servletResponse));
         }

@@ -2,12 +2,12 @@ package dev.loadline.servlet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loadline.core.DaemonThreads;
 import dev.loadline.core.Decision;
 import dev.loadline.core.Reason;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.SettingsFile;
+import dev.loadline.core.internal.DaemonThreads;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GatePermit;
 import jakarta.servlet.DispatcherType;
@@ -153,7 +153,7 @@ public final class LoadlineFilter implements Filter {
                 request,
                 response,
                 (unusedRequest, unusedResponse) ->
-                        GuardedResponse.write(gate().replies().to(rejection), response));
+                        ResponseGuard.write(gate().replies().to(rejection), response));
     }
 
     /**
@@ -173,6 +173,11 @@ public final class LoadlineFilter implements Filter {
         }
         if (given == null && gate != null) {
             gate.close();
+        }
+        try {
+            timeoutWriters.awaitTermination(1, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 }

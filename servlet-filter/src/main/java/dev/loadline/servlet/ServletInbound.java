@@ -10,15 +10,19 @@ import java.util.Collections;
 import org.jspecify.annotations.Nullable;
 
 /** A servlet request, as the gate reads it. */
-record ServletInbound(HttpServletRequest request, RequestThreads pool, Framework framework) implements InboundRequest {
+record ServletInbound(HttpServletRequest request, String path, RequestThreads pool, Framework framework)
+        implements InboundRequest {
+    ServletInbound(HttpServletRequest request, RequestThreads pool, Framework framework) {
+        this(request, pathOf(request), pool, framework);
+    }
+
     @Override
     public String method() {
         return request.getMethod();
     }
 
     /** The path that the container routes by. The request URI is raw, and could be made to look like another. */
-    @Override
-    public String path() {
+    private static String pathOf(HttpServletRequest request) {
         String rest = request.getPathInfo();
         String servlet = request.getServletPath();
         return rest == null ? servlet : servlet.isEmpty() ? rest : servlet + rest;
@@ -54,7 +58,7 @@ record ServletInbound(HttpServletRequest request, RequestThreads pool, Framework
 
     @Override
     public @Nullable Handler handler() {
-        return framework.handlerOf(method(), path());
+        return framework.handlerOf(method(), path);
     }
 
     @Override

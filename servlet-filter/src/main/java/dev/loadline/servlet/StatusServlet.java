@@ -37,7 +37,7 @@ public final class StatusServlet extends HttpServlet {
 
     @Override
     protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        GuardedResponse.write(requireNonNull(view).reply(request.getHeader("Accept")), response);
+        ResponseGuard.write(requireNonNull(view).reply(request.getHeader("Accept")), response);
     }
 
     @Override

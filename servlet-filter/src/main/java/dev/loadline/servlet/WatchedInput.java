@@ -11,20 +11,25 @@ final class WatchedInput extends ServletInputStream {
     private final ServletInputStream in;
     private final ClientWait wait;
 
-    private interface Read {
+    /** Negative if the length is unknown. */
+    private long unread;
+
+    interface Read {
         int run() throws IOException;
     }
 
-    WatchedInput(ServletInputStream in, ClientWait wait) {
+    WatchedInput(ServletInputStream in, long length, ClientWait wait) {
+        this.unread = length;
         this.in = in;
         this.wait = wait;
     }
 
-    private int watched(Read read) throws IOException {
+    /** A negative count is the body's end. */
+    static int watched(ClientWait wait, Read read) throws IOException {
         wait.begin();
         try {
             int count = read.run();
-            if (count < 0 || in.isFinished()) {
+            if (count < 0) {
                 wait.onUploaded();
             }
             return count;
@@ -33,9 +38,25 @@ final class WatchedInput extends ServletInputStream {
         }
     }
 
+    private int watched(Read read) throws IOException {
+        int count = watched(wait, read);
+        onRead(count);
+        return count;
+    }
+
+    /** A reader that knows the length never asks for more, and so never sees the end. */
+    private void onRead(int count) {
+        unread -= count;
+        if (count > 0 && unread == 0) {
+            wait.onUploaded();
+        }
+    }
+
     @Override
     public int read() throws IOException {
-        return watched(in::read);
+        int value = watched(wait, in::read);
+        onRead(value < 0 ? 0 : 1);
+        return value;
     }
 
     @Override
@@ -70,6 +91,7 @@ final class WatchedInput extends ServletInputStream {
 
     @Override
     public void close() throws IOException {
+        wait.onUploaded();
         in.close();
     }
 }

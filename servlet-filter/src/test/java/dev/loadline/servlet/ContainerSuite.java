@@ -98,6 +98,14 @@ abstract class ContainerSuite {
     }
 
     @Nested
+    class SlowClients extends SlowClientCases {
+        @Override
+        Container container() {
+            return newContainer(false);
+        }
+    }
+
+    @Nested
     class Hooked extends HookCases {
         @Override
         Container hookedContainer() {

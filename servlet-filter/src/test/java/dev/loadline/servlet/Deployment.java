@@ -6,6 +6,7 @@ import dev.loadline.testkit.ServerFixture;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterRegistration;
+import jakarta.servlet.MultipartConfigElement;
 import jakarta.servlet.ServletContainerInitializer;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRegistration;
@@ -40,6 +41,7 @@ record Deployment(Container container, int port, Gate gate) implements ServerFix
                 }
             });
             servlet.setAsyncSupported(true);
+            servlet.setMultipartConfig(new MultipartConfigElement("", -1, -1, 1024));
             servlet.addMapping("/*");
             for (int i = 0; i < filters.length; i++) {
                 FilterRegistration.Dynamic filter = context.addFilter("filter" + i, filters[i]);

@@ -1,21 +1,20 @@
 package dev.loadline.shedding;
 
-import dev.loadline.backpressure.HiddenQueue;
-import dev.loadline.backpressure.WaitQueue;
-import dev.loadline.core.Alarms;
-import dev.loadline.core.Checks;
-import dev.loadline.core.Faults;
+import dev.loadline.backpressure.internal.HiddenQueue;
+import dev.loadline.backpressure.internal.WaitQueue;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Alarms;
+import dev.loadline.core.internal.Checks;
+import dev.loadline.core.internal.Faults;
+import dev.loadline.core.internal.Revisions;
 import dev.loadline.limiter.Experience;
 import dev.loadline.limiter.Limit;
 import dev.loadline.limiter.Limiter;
 import dev.loadline.limiter.QuotaTable;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,10 +36,13 @@ final class Assembly {
     private final HiddenQueue hiddenQueue;
     private final QuotaTable buckets;
     private final RetryAfter retryAfter;
-    private final GateBuilder built;
+    private final SlowClients slowClients;
+    private final Revisions<GateBuilder> revisions;
 
+    /** Guards the fleet, which must not be joined once the gate is closed. */
     private final ReentrantLock lock = new ReentrantLock();
-    private GateBuilder present;
+
+    private @Nullable FleetAddress fleet;
     private boolean closed;
     private volatile Stages stages;
     private volatile OptionalInt estimatedLimit = OptionalInt.empty();
@@ -48,8 +50,8 @@ final class Assembly {
     Assembly(GateBuilder settings) {
         this.time = settings.time;
         this.alarms = new Alarms(time);
-        this.built = new GateBuilder(settings);
-        this.present = built;
+        GateBuilder built = new GateBuilder(settings);
+        this.revisions = new Revisions<>(built, GateBuilder::new, this::check);
         this.log = new GateLog(this::snapshot, time);
         this.experience = new Experience(time::processorNanos);
         this.limiter = new Limiter(limit(built).get(), time, change -> {
@@ -58,6 +60,7 @@ final class Assembly {
         });
         this.queue = new WaitQueue(limiter, settings.queueSize, settings.queueMaxWait, time);
         this.hiddenQueue = new HiddenQueue(limiter, time);
+        this.slowClients = new SlowClients(limiter, time);
         this.buckets = new QuotaTable(settings.maxQuotaKeys, time);
         this.retryAfter = new RetryAfter(tally, time, settings.random);
         this.stages = stages(built);
@@ -70,42 +73,20 @@ final class Assembly {
         return stages;
     }
 
-    void update(Consumer<GateBuilder> change) {
-        lock.lock();
-        try {
-            GateBuilder next = new GateBuilder(present);
-            change.accept(next);
-            prepare(next).run();
-        } finally {
-            lock.unlock();
-        }
+    Revisions<GateBuilder> revisions() {
+        return revisions;
     }
 
-    Runnable prepare(Map<String, String> overBuilt) {
-        return prepare(new GateBuilder(built).settings(overBuilt));
-    }
-
-    /** Everything that can fail happens here, and nothing in the result. */
-    private Runnable prepare(GateBuilder settings) {
+    private Runnable check(GateBuilder settings) {
         Checks.require(settings.time == time, "a running gate cannot change its clock");
         Stages next = stages(settings);
         Supplier<Limit> limit = limit(settings);
-        return () -> {
-            lock.lock();
-            try {
-                switchTo(next, limit, settings);
-            } finally {
-                lock.unlock();
-            }
-        };
+        return () -> switchTo(next, limit, settings);
     }
 
     private void switchTo(Stages next, Supplier<Limit> limit, GateBuilder settings) {
         Mode before = stages.mode();
-        if (!FleetAddress.same(present.fleet, settings.fleet)) {
-            share(settings.fleet);
-        }
-        present = new GateBuilder(settings);
+        share(settings.fleet);
         stages = next;
         estimatedLimit = OptionalInt.empty();
         if (before == Mode.ENFORCE && next.mode() != Mode.ENFORCE) {
@@ -122,21 +103,28 @@ final class Assembly {
     }
 
     private void share(@Nullable FleetAddress address) {
-        buckets.share(address == null || closed ? null : address.connector().apply(time));
+        lock.lock();
+        try {
+            if (!closed && !FleetAddress.same(fleet, address)) {
+                fleet = address;
+                buckets.share(address == null ? null : address.connector().apply(time));
+            }
+        } finally {
+            lock.unlock();
+        }
     }
 
     void close() {
         log.close();
         queue.close();
-        alarms.tidy();
-        time.tidy();
         lock.lock();
         try {
             closed = true;
-            share(null);
+            buckets.share(null);
         } finally {
             lock.unlock();
         }
+        alarms.tidy();
     }
 
     private Supplier<Limit> limit(GateBuilder settings) {
@@ -163,6 +151,7 @@ final class Assembly {
                 limiter,
                 queue,
                 hiddenQueue,
+                slowClients,
                 new Intake(settings, routes, key, tally),
                 new Replies(settings.rejectStatus, settings.rejectionWriter, retryAfter),
                 retryAfter,

@@ -2,9 +2,9 @@ package dev.loadline.shedding;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.loadline.core.Durations;
 import dev.loadline.core.Headers;
 import dev.loadline.core.Priority;
+import dev.loadline.core.internal.Durations;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;

@@ -7,7 +7,7 @@ package dev.loadline.shedding;
 public interface ClientWait {
     ClientWait NONE = new ClientWait() {};
 
-    /** Does nothing if it is already waiting. */
+    /** It costs a few nanoseconds, and does nothing if the body is already waiting. */
     default void begin() {}
 
     default void end() {}

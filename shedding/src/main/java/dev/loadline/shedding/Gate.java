@@ -185,12 +185,12 @@ public final class Gate implements Reloadable, AutoCloseable {
      * @throws IllegalArgumentException if the result would be bad. Nothing has changed then.
      */
     public void update(Consumer<GateBuilder> change) {
-        assembly.update(change);
+        assembly.revisions().update(change);
     }
 
     @Override
     public Runnable prepare(Map<String, String> settings) {
-        return assembly.prepare(settings);
+        return assembly.revisions().prepare(next -> next.settings(settings));
     }
 
     public void addListener(GateListener listener) {

@@ -3,11 +3,11 @@ package dev.loadline.shedding;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.loadline.core.Checks;
 import dev.loadline.core.Guard;
 import dev.loadline.core.Rate;
-import dev.loadline.core.Settings;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Checks;
+import dev.loadline.core.internal.Settings;
 import dev.loadline.limiter.Experience;
 import dev.loadline.limiter.Limit;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package dev.loadline.shedding;
 
 import dev.loadline.core.Priority;
-import dev.loadline.core.Settings;
 import dev.loadline.core.SettingsFile;
+import dev.loadline.core.internal.Settings;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;

@@ -1,14 +1,15 @@
 package dev.loadline.shedding;
 
-import dev.loadline.core.Labels;
 import dev.loadline.core.Reason;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Labels;
 import dev.loadline.limiter.Limit;
 import dev.loadline.limiter.LimitChange;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,8 +23,9 @@ final class GateLog {
     private final Supplier<GateSnapshot> state;
     private final Time time;
     private final AtomicBoolean summarizing = new AtomicBoolean();
-    private volatile Time.@Nullable Timer timer;
-    private volatile boolean closed;
+    private final ReentrantLock lock = new ReentrantLock();
+    private Time.@Nullable Timer timer;
+    private boolean closed;
 
     // The rest is used only on the timer's thread.
     private Map<Reason, Long> summarized = Map.of();
@@ -79,10 +81,14 @@ final class GateLog {
     }
 
     void close() {
-        closed = true;
-        Time.Timer pending = timer;
-        if (pending != null) {
-            pending.cancel();
+        lock.lock();
+        try {
+            closed = true;
+            if (timer != null) {
+                timer.cancel();
+            }
+        } finally {
+            lock.unlock();
         }
     }
 
@@ -110,10 +116,15 @@ final class GateLog {
         schedule(PERIOD_NANOS, this::summarize);
     }
 
+    /** Under the lock, because the task may schedule the next before its own timer has been stored. */
     private void schedule(long delayNanos, Runnable task) {
-        timer = time.schedule(delayNanos, task);
-        if (closed) {
-            close();
+        lock.lock();
+        try {
+            if (!closed) {
+                timer = time.schedule(delayNanos, task);
+            }
+        } finally {
+            lock.unlock();
         }
     }
 

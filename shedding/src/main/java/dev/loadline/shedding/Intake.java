@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.loadline.core.Deadline;
-import dev.loadline.core.Faults;
 import dev.loadline.core.Priority;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.RetryMark;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Faults;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

@@ -2,10 +2,10 @@ package dev.loadline.shedding;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loadline.core.Faults;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
+import dev.loadline.core.internal.Faults;
 import dev.loadline.limiter.LimitChange;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -55,11 +55,7 @@ final class Listeners implements GateListener {
 
     private void tell(Consumer<GateListener> event) {
         for (GateListener listener : all) {
-            try {
-                event.accept(listener);
-            } catch (RuntimeException | Error e) {
-                faults.report(e);
-            }
+            faults.contain(() -> event.accept(listener));
         }
     }
 }

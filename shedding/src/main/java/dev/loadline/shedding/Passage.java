@@ -2,8 +2,8 @@ package dev.loadline.shedding;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loadline.backpressure.Applicant;
 import dev.loadline.backpressure.ThreadUse;
+import dev.loadline.backpressure.internal.Applicant;
 import dev.loadline.core.Admission;
 import dev.loadline.core.Deadline;
 import dev.loadline.core.Decision;
@@ -208,7 +208,7 @@ final class Passage implements GatePermit, Applicant {
 
     @Override
     public ClientWait watchClient() {
-        return new ClientClock(this, stages);
+        return stages.slowClients().watch(this);
     }
 
     void stepAside() {
@@ -234,7 +234,7 @@ final class Passage implements GatePermit, Applicant {
         Call fresh = stages.limiter().acquireBeyondLimit(~context.route().hashCode());
         boolean back;
         synchronized (this) {
-            slot = fresh;
+            slot = state == ASIDE ? fresh : slot;
             back = STATE.compareAndSet(this, ASIDE, IN_SLOT);
         }
         if (back) {
@@ -255,11 +255,8 @@ final class Passage implements GatePermit, Applicant {
 
     private void releaseGuards(Outcome outcome) {
         for (int i = guardPermits.size() - 1; i >= 0; i--) {
-            try {
-                guardPermits.get(i).release(outcome);
-            } catch (RuntimeException | Error e) {
-                stages.guardFaults().report(e);
-            }
+            Permit permit = guardPermits.get(i);
+            stages.guardFaults().contain(() -> permit.release(outcome));
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.loadline.shedding;
 
-import dev.loadline.core.Checks;
+import dev.loadline.core.internal.Checks;
 import java.text.Normalizer;
 import java.util.Collections;
 import java.util.Comparator;

@@ -1,6 +1,6 @@
 package dev.loadline.shedding;
 
-import dev.loadline.core.Checks;
+import dev.loadline.core.internal.Checks;
 import org.jspecify.annotations.Nullable;
 
 /** What quotas count by. Requests that lack the key share one bucket. */

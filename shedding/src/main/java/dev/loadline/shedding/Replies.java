@@ -2,16 +2,16 @@ package dev.loadline.shedding;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loadline.core.Causes;
 import dev.loadline.core.DeadlineExceededException;
-import dev.loadline.core.Durations;
-import dev.loadline.core.Faults;
 import dev.loadline.core.Headers;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Reason;
 import dev.loadline.core.RejectedException;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
+import dev.loadline.core.internal.Causes;
+import dev.loadline.core.internal.Durations;
+import dev.loadline.core.internal.Faults;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;

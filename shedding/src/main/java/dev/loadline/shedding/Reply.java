@@ -2,7 +2,7 @@ package dev.loadline.shedding;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loadline.core.Checks;
+import dev.loadline.core.internal.Checks;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -2,10 +2,10 @@ package dev.loadline.shedding;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loadline.core.Checks;
 import dev.loadline.core.Priority;
 import dev.loadline.core.Rate;
 import dev.loadline.core.RequestContext;
+import dev.loadline.core.internal.Checks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package dev.loadline.shedding;
 
-import dev.loadline.core.Checks;
+import dev.loadline.core.internal.Checks;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -21,7 +21,7 @@ final class Routes {
     /**
      * @param literal the route names exactly this path, with no wildcard
      * @param broad it matched by {@code **}
-     * @param disguised the path had {@code .} or {@code ..} segments, so the application may read it otherwise
+     * @param disguised the path had dot segments or parameters, so the application may read it otherwise
      */
     record Match(Route route, boolean literal, boolean broad, boolean disguised) {
         static final Match NONE = new Match(Route.DEFAULT, false, false, false);
@@ -83,6 +83,7 @@ final class Routes {
             String raw = path.substring(start, end);
             int parameters = raw.indexOf(';');
             String segment = parameters < 0 ? raw : raw.substring(0, parameters);
+            disguised |= parameters >= 0;
             if (segment.equals(".") || segment.equals("..")) {
                 disguised = true;
                 if (segment.equals("..") && !segments.isEmpty()) {

@@ -1,13 +1,13 @@
 package dev.loadline.shedding;
 
-import dev.loadline.backpressure.HiddenQueue;
-import dev.loadline.backpressure.WaitQueue;
-import dev.loadline.core.Alarms;
-import dev.loadline.core.Faults;
+import dev.loadline.backpressure.internal.HiddenQueue;
+import dev.loadline.backpressure.internal.WaitQueue;
 import dev.loadline.core.Guard;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Alarms;
+import dev.loadline.core.internal.Faults;
 import dev.loadline.limiter.Limiter;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -24,6 +24,7 @@ record Stages(
         Limiter limiter,
         WaitQueue queue,
         HiddenQueue hiddenQueue,
+        SlowClients slowClients,
         Intake intake,
         Replies replies,
         RetryAfter retryAfter,

@@ -2,9 +2,9 @@ package dev.loadline.shedding;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.loadline.core.Durations;
 import dev.loadline.core.Headers;
 import dev.loadline.core.Priority;
+import dev.loadline.core.internal.Durations;
 import dev.loadline.testkit.Mangling;
 import java.time.Duration;
 import java.util.Optional;

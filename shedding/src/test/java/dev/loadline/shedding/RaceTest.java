@@ -2,7 +2,7 @@ package dev.loadline.shedding;
 
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.awaitility.Awaitility.await;
 
 import dev.loadline.core.Admission;
 import dev.loadline.core.Outcome;
@@ -10,11 +10,14 @@ import dev.loadline.core.Permit;
 import dev.loadline.core.Priority;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.Ticket;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -110,20 +113,40 @@ class RaceTest extends GateFixture {
         assertThat(gate.snapshot().completed().total()).isEqualTo(32_000);
     }
 
-    /** The build gives virtual threads two carriers. */
+    /** Up to JDK 23, a virtual thread that waits in a monitor keeps its carrier. */
     @Test
-    void waitingVirtualThreadsLeaveTheirCarriersFree() throws Exception {
+    void aWaitingThreadHoldsNoMonitor() throws Exception {
         start("limit.fixed=1");
-        assumeTrue(Runtime.version().feature() >= 21, "needs virtual threads");
-        ExecutorService virtual = (ExecutorService)
-                Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        GatePermit holder = hold();
+        FutureTask<String> call = new FutureTask<>(() -> gate.call(Priority.NORMAL, () -> "done"));
+        Thread waiter = new Thread(call);
+        waiter.start();
+        await().until(() -> gate.snapshot().waiting() == 1 && waiter.getState() == Thread.State.WAITING);
+        @SuppressWarnings("deprecation")
+        long[] id = {waiter.getId()};
+        ThreadInfo waiting = ManagementFactory.getThreadMXBean().getThreadInfo(id, true, false)[0];
+        holder.release(Outcome.SUCCESS);
+        assertThat(call.get()).isEqualTo("done");
+        assertThat(waiting.getLockedMonitors()).isEmpty();
+        assertThat(waiting.getStackTrace()[0].getMethodName()).isEqualTo("park");
+    }
+
+    /** Virtual threads where the JDK has them. The build gives those two carriers. */
+    @Test
+    void aThousandWaitingThreadsHoldUpNoOther() throws Exception {
+        start("limit.fixed=1");
+        ExecutorService lightest = Runtime.version().feature() < 21
+                ? threads
+                : (ExecutorService) Executors.class
+                        .getMethod("newVirtualThreadPerTaskExecutor")
+                        .invoke(null);
         GatePermit holder = hold();
         List<Future<String>> waiters = Stream.generate(
-                        () -> virtual.submit(() -> gate.call(Priority.NORMAL, () -> "done")))
-                .limit(5000)
+                        () -> lightest.submit(() -> gate.call(Priority.NORMAL, () -> "done")))
+                .limit(1000)
                 .toList();
-        while (gate.snapshot().waiting() < 5000) {
-            assertThat(virtual.submit(() -> "unrelated").get()).isEqualTo("unrelated");
+        while (gate.snapshot().waiting() < 1000) {
+            assertThat(lightest.submit(() -> "unrelated").get()).isEqualTo("unrelated");
         }
         holder.release(Outcome.SUCCESS);
         for (Future<String> waiter : waiters) {

@@ -4,13 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.loadline.core.Permit;
 import dev.loadline.core.Priority;
 import dev.loadline.core.Reason;
 import dev.loadline.core.Rejection;
+import dev.loadline.core.Time;
 import dev.loadline.shedding.metrics.GateMetrics;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -18,6 +21,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -98,5 +102,41 @@ class ReportingTest extends GateFixture {
                         .limit(50)
                         .filter(Permit.class::isInstance))
                 .hasSize(2);
+    }
+
+    /** The timer's thread can run the first line, and schedule the summary, before the refusing thread goes on. */
+    @Test
+    void closingCancelsASummaryThatWasScheduledInARace() throws Exception {
+        Thread timerThread = new Thread(() -> time.advance(Duration.ZERO));
+        Time racing = new Time() {
+            @Override
+            public long nanos() {
+                return time.nanos();
+            }
+
+            @Override
+            public long processorNanos() {
+                return 0;
+            }
+
+            @Override
+            public Timer schedule(long delayNanos, Runnable task) {
+                Timer timer = time.schedule(delayNanos, task);
+                if (timerThread.getState() == Thread.State.NEW) {
+                    timerThread.start();
+                    await().until(() -> timerThread.getState() != Thread.State.RUNNABLE);
+                }
+                return timer;
+            }
+        };
+        gate = builder("limit.fixed=1", "queue.size=0")
+                .time(racing, new Random(1))
+                .build();
+        hold();
+        assertThat(reason(send(Priority.NORMAL))).isEqualTo(Reason.QUEUE_FULL);
+        timerThread.join();
+        assertThat(time.pendingTasks()).isOne();
+        gate.close();
+        assertThat(time.pendingTasks()).isZero();
     }
 }

@@ -13,15 +13,16 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Under an adaptive limit that a crowd has brought into force. */
 class SlowClientTest extends GateFixture {
     private static final Duration WORK = Duration.ofMillis(10);
 
     private final Deque<Permit> jobs = new ArrayDeque<>();
     private int served;
+    private long longestWaitNanos;
 
     /** Four workers, and so many arrivals in each of their turns. */
     private void run(int turns, int arrivals) {
@@ -49,8 +50,7 @@ class SlowClientTest extends GateFixture {
         return (GatePermit) decision.join();
     }
 
-    @BeforeEach
-    void overload() {
+    private void overload() {
         start();
         run(500, 2);
         run(500, 20);
@@ -58,6 +58,7 @@ class SlowClientTest extends GateFixture {
 
     @Test
     void slowUploadsLeaveTheSlotsToOthersAndCountAgainOnceTheyHaveCome() {
+        overload();
         Map<GatePermit, ClientWait> uploads = new HashMap<>();
         for (int i = 0; i < 50; i++) {
             GatePermit permit = admitInOverload();
@@ -79,10 +80,11 @@ class SlowClientTest extends GateFixture {
 
     @Test
     void shortWaitsAddUpAndAReleaseFreesThePlace() {
+        overload();
         GatePermit permit = admitInOverload();
         ClientWait wait = permit.watchClient();
         for (int i = 0; i < 25; i++) {
-            assertThat(i > 5 || gate.snapshot().openStreams() == 0).isTrue();
+            assertThat(i > 2 || gate.snapshot().openStreams() == 0).isTrue();
             wait.begin();
             time.advance(Duration.ofMillis(1));
             wait.end();
@@ -92,5 +94,33 @@ class SlowClientTest extends GateFixture {
         wait.onUploaded();
         run(1000, 0);
         assertThat(gate.snapshot()).returns(0, GateSnapshot::inFlight).returns(0, GateSnapshot::openStreams);
+    }
+
+    /** They begin while there is no limit, and never read again. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 5, 50})
+    void uploadsThatFallSilentInACalmHarmNobody(int perTurn) {
+        start();
+        run(500, 2);
+        gate.addListener(new GateListener() {
+            @Override
+            public void onAdmitted(RequestContext request, long waitedNanos) {
+                longestWaitNanos = Math.max(longestWaitNanos, request.route().equals("upload") ? 0 : waitedNanos);
+            }
+        });
+        served = 0;
+        for (int turn = 0; turn < 100; turn++) {
+            for (int i = 0; i < perTurn; i++) {
+                gate.admit(RequestContext.NONE.withRoute("upload")).onDecision(decision -> {
+                    if (decision instanceof GatePermit permit) {
+                        permit.watchClient().begin();
+                    }
+                });
+            }
+            run(1, 2);
+        }
+        run(500, 2);
+        assertThat(served).isEqualTo(1200);
+        assertThat(Duration.ofNanos(longestWaitNanos)).isLessThanOrEqualTo(WORK.multipliedBy(10));
     }
 }

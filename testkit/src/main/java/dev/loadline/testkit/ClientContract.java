@@ -18,16 +18,16 @@ import com.github.tomakehurst.wiremock.client.ResponseDefinitionBuilder;
 import com.github.tomakehurst.wiremock.core.WireMockConfiguration;
 import com.github.tomakehurst.wiremock.http.Fault;
 import com.github.tomakehurst.wiremock.verification.LoggedRequest;
-import dev.loadline.core.Causes;
-import dev.loadline.core.DaemonThreads;
 import dev.loadline.core.Deadline;
 import dev.loadline.core.DeadlineExceededException;
-import dev.loadline.core.Durations;
 import dev.loadline.core.Headers;
 import dev.loadline.core.Priority;
 import dev.loadline.core.RejectedException;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.RetryMark;
+import dev.loadline.core.internal.Causes;
+import dev.loadline.core.internal.DaemonThreads;
+import dev.loadline.core.internal.Durations;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
@@ -206,7 +206,6 @@ public abstract class ClientContract {
 
     @Test
     void aRedirectIsCheckedAgain() throws Exception {
-
         start();
         stranger.start();
         stranger.stubFor(any(urlEqualTo("/c")).willReturn(ok("there")));

@@ -56,6 +56,7 @@ public abstract class ServerContract extends AdmissionContract {
                 "GET /healthz/x",
                 "GET /healthz/../api",
                 "GET /ping/%2e%2e/api",
+                "GET /ping%3Bx",
                 "GET /ping/..;/api")) {
             assertThat(call(request, "Content-Length: 0").status()).as(request).isIn(400, 429);
         }

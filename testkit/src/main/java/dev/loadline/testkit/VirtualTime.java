@@ -1,6 +1,6 @@
 package dev.loadline.testkit;
 
-import static dev.loadline.core.Locks.locked;
+import static dev.loadline.core.internal.Locks.locked;
 
 import dev.loadline.core.Time;
 import java.time.Duration;

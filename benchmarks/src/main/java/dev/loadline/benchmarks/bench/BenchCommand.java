@@ -6,7 +6,7 @@ import dev.loadline.benchmarks.clients.CallCost;
 import dev.loadline.benchmarks.clients.ClientBench;
 import dev.loadline.benchmarks.report.Table;
 import dev.loadline.benchmarks.soak.Soak;
-import dev.loadline.core.Checks;
+import dev.loadline.core.internal.Checks;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -16,6 +16,7 @@ import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -136,15 +137,22 @@ public final class BenchCommand implements Callable<Integer> {
                                         .map(key -> ", " + run.getParams().getParam(key) + " " + key)
                                         .collect(Collectors.joining()),
                         Integer.toString(threads),
-                        String.format(
-                                Locale.ROOT,
-                                "%.0f +/- %.0f ns",
-                                run.getPrimaryResult().getScore(),
-                                run.getPrimaryResult().getScoreError()),
+                        time(run),
                         Math.round(requireNonNull(run.getSecondaryResults().get("gc.alloc.rate.norm"))
                                         .getScore()) + " B"));
             }
         }
         return new Table(table);
+    }
+
+    /** From a throughput, it is the time between two operations of any thread. That stays comparable with more threads than cores. */
+    private static String time(RunResult run) {
+        double score = run.getPrimaryResult().getScore();
+        double nanos = run.getParams().getMode() == Mode.Throughput ? 1 / score : score;
+        return String.format(
+                Locale.ROOT,
+                "%.0f +/- %.0f ns",
+                nanos,
+                nanos * run.getPrimaryResult().getScoreError() / score);
     }
 }

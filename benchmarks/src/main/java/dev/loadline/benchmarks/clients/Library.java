@@ -5,7 +5,7 @@ import dev.failsafe.FailsafeExecutor;
 import dev.failsafe.Policy;
 import dev.failsafe.RetryPolicy;
 import dev.failsafe.Timeout;
-import dev.loadline.core.DaemonThreads;
+import dev.loadline.core.internal.DaemonThreads;
 import dev.loadline.retry.Caller;
 import dev.loadline.retry.LoadlineHttpClient;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;

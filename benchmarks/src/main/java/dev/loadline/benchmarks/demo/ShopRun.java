@@ -18,7 +18,6 @@ record ShopRun(String title, Results results, List<ServerProcess.State> states) 
         String title = protect ? "With Loadline" : "Without Loadline";
         out.println("\n" + title);
         try (ServerProcess server = new ServerProcess(Shop.class, transport.name(), Boolean.toString(protect))) {
-
             ProgressLines lines = new ProgressLines(out);
             Results results = Generator.run(plan, server.warmedUp(plan.mix()), lines);
             return new ShopRun(

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.loadline.benchmarks.report.Html;
 import dev.loadline.benchmarks.report.Table;
-import dev.loadline.core.Checks;
-import dev.loadline.core.Durations;
+import dev.loadline.core.internal.Checks;
+import dev.loadline.core.internal.Durations;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

@@ -1,10 +1,10 @@
 package dev.loadline.benchmarks.load;
 
-import static dev.loadline.core.Checks.require;
+import static dev.loadline.core.internal.Checks.require;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.loadline.core.Settings;
+import dev.loadline.core.internal.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

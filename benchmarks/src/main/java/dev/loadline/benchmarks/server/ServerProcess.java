@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.loadline.benchmarks.load.Generator;
 import dev.loadline.benchmarks.load.Plan;
 import dev.loadline.benchmarks.load.Results;
-import dev.loadline.core.DaemonThreads;
+import dev.loadline.core.internal.DaemonThreads;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GateSnapshot;
 import java.io.IOException;

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.nio.file.Path;
+import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.apache.catalina.Context;
@@ -20,14 +21,15 @@ import org.apache.catalina.LifecycleException;
 import org.apache.catalina.startup.Tomcat;
 
 final class TomcatServer {
-    private static final Logger HANDLERS = Logger.getLogger("org.apache.catalina");
 
     private TomcatServer() {}
 
     static int start(Backend backend, Front front, Path scratch) throws LifecycleException {
-        Logger.getLogger("").setLevel(Level.SEVERE);
-        // It would log each exception that the soak has its handler throw.
-        HANDLERS.setLevel(Level.OFF);
+        // Tomcat sets its loggers' levels itself. It would log each exception that the soak has its handler throw.
+        for (Handler output : Logger.getLogger("").getHandlers()) {
+            output.setFilter(record -> record.getLevel().equals(Level.SEVERE)
+                    && !String.valueOf(record.getLoggerName()).endsWith("[backend]"));
+        }
         Tomcat tomcat = new Tomcat();
         tomcat.setBaseDir(scratch.toString());
         tomcat.setPort(0);

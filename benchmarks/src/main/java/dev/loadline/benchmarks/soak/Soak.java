@@ -10,7 +10,7 @@ import dev.loadline.benchmarks.load.Results;
 import dev.loadline.benchmarks.report.Table;
 import dev.loadline.benchmarks.server.ServerProcess;
 import dev.loadline.benchmarks.server.Transport;
-import dev.loadline.core.Settings;
+import dev.loadline.core.internal.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

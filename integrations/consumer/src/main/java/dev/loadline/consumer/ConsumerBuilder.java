@@ -2,8 +2,8 @@ package dev.loadline.consumer;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loadline.core.Checks;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Checks;
 import dev.loadline.limiter.Limit;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
@@ -117,6 +117,9 @@ public final class ConsumerBuilder {
 
     private LoadlineConsumer launch(boolean replay) {
         Checks.require(blocking != null || async != null, "a consumer needs a handler or an asyncHandler");
+        Checks.require(
+                !source.topics().contains(source.deadLetterTopic()),
+                "a consumer cannot subscribe to its own dead-letter topic; use replay()");
         return new LoadlineConsumer(new ConsumerBuilder(this), replay);
     }
 }

@@ -1,6 +1,6 @@
 package dev.loadline.consumer;
 
-import dev.loadline.core.Causes;
+import dev.loadline.core.internal.Causes;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,14 +1,14 @@
 package dev.loadline.consumer;
 
-import static dev.loadline.core.Locks.locked;
+import static dev.loadline.core.internal.Locks.locked;
 
-import dev.loadline.core.Causes;
 import dev.loadline.core.DeadlineExceededException;
-import dev.loadline.core.Faults;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.RejectedException;
 import dev.loadline.core.Time;
-import dev.loadline.retry.Backoff;
+import dev.loadline.core.internal.Causes;
+import dev.loadline.core.internal.Faults;
+import dev.loadline.retry.internal.Backoff;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;

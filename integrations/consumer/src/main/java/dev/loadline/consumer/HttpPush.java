@@ -11,7 +11,7 @@ import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
 import dev.loadline.retry.Caller;
 import dev.loadline.retry.LoadlineHttpClient;
-import dev.loadline.retry.RetryAfter;
+import dev.loadline.retry.internal.RetryAfter;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;

@@ -1,6 +1,6 @@
 package dev.loadline.consumer;
 
-import dev.loadline.core.Faults;
+import dev.loadline.core.internal.Faults;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,7 +2,7 @@ package dev.loadline.consumer;
 
 import dev.loadline.core.Time;
 import dev.loadline.limiter.Limit;
-import dev.loadline.retry.Backoff;
+import dev.loadline.retry.internal.Backoff;
 
 /**
  * Obeys a downstream that refuses work. Refusals are quick, so the limit, which goes by latency, would not notice them.

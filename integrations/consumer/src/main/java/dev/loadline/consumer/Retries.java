@@ -1,10 +1,10 @@
 package dev.loadline.consumer;
 
-import dev.loadline.core.Causes;
-import dev.loadline.core.Durations;
 import dev.loadline.core.RejectedException;
-import dev.loadline.retry.Backoff;
-import dev.loadline.retry.Budget;
+import dev.loadline.core.internal.Causes;
+import dev.loadline.core.internal.Durations;
+import dev.loadline.retry.internal.Backoff;
+import dev.loadline.retry.internal.Budget;
 import java.util.concurrent.TimeUnit;
 
 /** When a message is tried again, and when no more. Not thread-safe. */

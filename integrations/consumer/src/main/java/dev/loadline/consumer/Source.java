@@ -1,6 +1,7 @@
 package dev.loadline.consumer;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Predicate;
@@ -9,6 +10,8 @@ import java.util.function.Predicate;
 public interface Source {
     /** The group or subscription. It names the consumer in logs and meters. */
     String name();
+
+    List<String> topics();
 
     String deadLetterTopic();
 

@@ -2,8 +2,8 @@ package dev.loadline.consumer;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loadline.core.Causes;
-import dev.loadline.core.DaemonThreads;
+import dev.loadline.core.internal.Causes;
+import dev.loadline.core.internal.DaemonThreads;
 import dev.loadline.retry.Caller;
 import dev.loadline.retry.Destination;
 import java.util.Map;

@@ -47,6 +47,11 @@ final class ListSource implements Source {
     }
 
     @Override
+    public List<String> topics() {
+        return List.of("list");
+    }
+
+    @Override
     public String deadLetterTopic() {
         return "dead";
     }

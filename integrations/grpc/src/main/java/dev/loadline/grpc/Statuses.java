@@ -1,11 +1,11 @@
 package dev.loadline.grpc;
 
 import dev.loadline.core.DeadlineExceededException;
-import dev.loadline.core.Durations;
 import dev.loadline.core.Headers;
 import dev.loadline.core.Reason;
 import dev.loadline.core.RejectedException;
 import dev.loadline.core.RequestContext;
+import dev.loadline.core.internal.Durations;
 import dev.loadline.shedding.Replies;
 import dev.loadline.shedding.Reply;
 import io.grpc.Metadata;
@@ -77,7 +77,6 @@ final class Statuses {
 
     /** Without a word on when to come back, UNAVAILABLE is a broken connection, and RESOURCE_EXHAUSTED an oversized message. */
     static int toHttp(Status status, Metadata trailers) {
-
         return switch (status.getCode()) {
             case OK -> 200;
             case UNAVAILABLE -> saysWhenToReturn(trailers) ? 503 : 502;

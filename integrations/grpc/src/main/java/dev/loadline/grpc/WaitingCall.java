@@ -59,7 +59,6 @@ final class WaitingCall<Q, A> extends ServerCall.Listener<Q> {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // Closing cannot fail.
     public void onHalfClose() {
-
         if (handler != null) {
             handler.onHalfClose();
         } else if (ticket != null && ticket.cancel()) {

@@ -1,8 +1,8 @@
 package dev.loadline.jdbc;
 
-import dev.loadline.core.Alarms;
 import dev.loadline.core.Deadline;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Alarms;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -21,7 +21,7 @@ final class Cancellation {
     /** A statement that is still running then has lost its server. */
     private static final long ABORT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    private static final Alarms ALARMS = new Alarms(Time.system());
+    static final Alarms ALARMS = new Alarms(Time.system());
 
     private final Statement statement;
     private final Connection connection;

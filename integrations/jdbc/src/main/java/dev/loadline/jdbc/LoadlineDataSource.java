@@ -67,6 +67,7 @@ public final class LoadlineDataSource implements DataSource, AutoCloseable {
     /** Closes the source, if it can be closed. */
     @Override
     public void close() throws IOException {
+        Cancellation.ALARMS.tidy();
         if (source instanceof Closeable pool) {
             pool.close();
         }

@@ -1,6 +1,6 @@
 package dev.loadline.kafka;
 
-import static dev.loadline.core.Locks.locked;
+import static dev.loadline.core.internal.Locks.locked;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package dev.loadline.kafka;
 
 import dev.loadline.consumer.Source;
-import dev.loadline.core.Checks;
+import dev.loadline.core.internal.Checks;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,8 +33,8 @@ public final class KafkaSource implements Source {
     }
 
     /**
-     * Takes a Kafka consumer's properties, with {@code group.id}. Deserializers are
-     *     not used, so that a record that cannot be read can still be dead-lettered.
+     * Takes a Kafka consumer's properties, with {@code group.id}. Deserializers are not
+     * used, so that a record that cannot be read can still be dead-lettered.
      */
     public static KafkaSource of(Map<?, ?> properties, String... topics) {
         Map<String, Object> all = new HashMap<>();
@@ -80,15 +80,17 @@ public final class KafkaSource implements Source {
     }
 
     @Override
+    public List<String> topics() {
+        return topics;
+    }
+
+    @Override
     public String deadLetterTopic() {
         return deadLetterTopic;
     }
 
     @Override
     public Subscription open(Intake intake) {
-        Checks.require(
-                !topics.contains(deadLetterTopic),
-                "a consumer cannot subscribe to its own dead-letter topic; use replay()");
         Map<String, Object> own = new HashMap<>(properties);
         if (intake.isReplay()) {
             own.put(ConsumerConfig.GROUP_ID_CONFIG, group + ".replay");

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loadline.consumer.Source;
 import dev.loadline.core.Deadline;
-import dev.loadline.core.Faults;
+import dev.loadline.core.internal.Faults;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

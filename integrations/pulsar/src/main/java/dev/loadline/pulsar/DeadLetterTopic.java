@@ -1,6 +1,6 @@
 package dev.loadline.pulsar;
 
-import static dev.loadline.core.Locks.locked;
+import static dev.loadline.core.internal.Locks.locked;
 
 import java.util.HashMap;
 import java.util.Map;

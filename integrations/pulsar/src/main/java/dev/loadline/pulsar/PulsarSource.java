@@ -3,7 +3,7 @@ package dev.loadline.pulsar;
 import static java.util.Objects.requireNonNull;
 
 import dev.loadline.consumer.Source;
-import dev.loadline.core.Checks;
+import dev.loadline.core.internal.Checks;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Consumer;
@@ -62,15 +62,17 @@ public final class PulsarSource implements Source {
     }
 
     @Override
+    public List<String> topics() {
+        return topics;
+    }
+
+    @Override
     public String deadLetterTopic() {
         return deadLetterTopic;
     }
 
     @Override
     public Subscription open(Intake intake) {
-        Checks.require(
-                !topics.contains(deadLetterTopic),
-                "a consumer cannot subscribe to its own dead-letter topic; use replay()");
         DeadLetterTopic deadLetters = new DeadLetterTopic(client, deadLetterTopic, intake.isReplay());
         ConsumerBuilder<byte[]> builder = intake.isReplay()
                 ? deadLetters.subscription()

@@ -2,7 +2,7 @@ package dev.loadline.pulsar;
 
 import dev.loadline.consumer.Message;
 import dev.loadline.consumer.Source;
-import dev.loadline.core.Faults;
+import dev.loadline.core.internal.Faults;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package dev.loadline.redis;
 
-import static dev.loadline.core.Locks.locked;
+import static dev.loadline.core.internal.Locks.locked;
 
-import dev.loadline.core.Durations;
 import dev.loadline.core.Rate;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Durations;
 import dev.loadline.limiter.Fleet;
 import dev.loadline.limiter.Tokens;
 import java.util.concurrent.CompletionStage;

@@ -1,9 +1,9 @@
 package dev.loadline.redis;
 
-import dev.loadline.core.Causes;
-import dev.loadline.core.DaemonThreads;
 import dev.loadline.core.Rate;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Causes;
+import dev.loadline.core.internal.DaemonThreads;
 import dev.loadline.limiter.Fleet;
 import dev.loadline.limiter.Tokens;
 import io.lettuce.core.ClientOptions;

@@ -2,8 +2,8 @@ package dev.loadline.redis;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.loadline.core.Checks;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Checks;
 import dev.loadline.limiter.Fleet;
 import io.lettuce.core.RedisURI;
 import java.util.ServiceLoader;

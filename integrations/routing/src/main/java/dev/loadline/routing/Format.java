@@ -1,6 +1,6 @@
 package dev.loadline.routing;
 
-import dev.loadline.core.Checks;
+import dev.loadline.core.internal.Checks;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

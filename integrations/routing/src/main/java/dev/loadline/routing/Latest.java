@@ -1,6 +1,6 @@
 package dev.loadline.routing;
 
-import dev.loadline.core.Faults;
+import dev.loadline.core.internal.Faults;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

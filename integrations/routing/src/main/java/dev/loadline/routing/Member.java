@@ -2,10 +2,10 @@ package dev.loadline.routing;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loadline.core.DaemonThreads;
 import dev.loadline.core.Deadline;
-import dev.loadline.core.Faults;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.DaemonThreads;
+import dev.loadline.core.internal.Faults;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.loadline.routing;
 
-import dev.loadline.core.Causes;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Permit;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Causes;
 import dev.loadline.retry.Breaker;
 import dev.loadline.retry.CallerListener;
 import dev.loadline.retry.Replicas;

@@ -2,11 +2,11 @@ package dev.loadline.routing;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loadline.core.Checks;
 import dev.loadline.core.Reason;
 import dev.loadline.core.RejectedException;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Checks;
 import dev.loadline.retry.Replicas;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.loadline.routing;
 
-import dev.loadline.core.Checks;
+import dev.loadline.core.internal.Checks;
 import java.util.regex.Pattern;
 
 /** One life of a server. When it joins again at the same address, it has a higher incarnation. */

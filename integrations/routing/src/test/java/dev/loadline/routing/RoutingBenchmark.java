@@ -36,6 +36,7 @@ public final class RoutingBenchmark {
     public static void main(String[] arguments) throws Exception {
         convergence();
         peers();
+        rounds();
         System.out.println("\n| Operation | Servers | Time | Allocated |\n|---|---|---|---|");
         for (RunResult run : new Runner(new OptionsBuilder()
                         .include(LookUp.class.getName())
@@ -69,6 +70,26 @@ public final class RoutingBenchmark {
                         100 * result.steadyChurn(),
                         Format.write(result.table()).length / 1000);
             }
+        }
+    }
+
+    /** The assigner's work in a round just after the hot spot has moved, with encoding the table. */
+    private static void rounds() {
+        System.out.println("\n| Servers | Slowest of 10 rounds |\n|---|---|");
+        for (int servers : new int[] {10, 100, 1000}) {
+            Traffic traffic = new Traffic(1);
+            Table table = traffic.run(servers, 1, 0).table();
+            long slowestNanos = 0;
+            for (int round = 0; round < 10; round++) {
+                traffic.moveHotSpot();
+                double[] loads = traffic.exactLoads(table);
+                long startNanos = System.nanoTime();
+                table = Balancer.next(
+                        table, loads, 2000L * servers, new Balancer.Goal(table.version + 1, false, table.servers));
+                Format.write(table);
+                slowestNanos = Math.max(slowestNanos, System.nanoTime() - startNanos);
+            }
+            System.out.printf("| %d | %.1f ms |%n", servers, slowestNanos / 1e6);
         }
     }
 

@@ -1,8 +1,8 @@
 package dev.loadline.spring;
 
-import dev.loadline.core.Checks;
 import dev.loadline.core.Priority;
-import dev.loadline.core.Settings;
+import dev.loadline.core.internal.Checks;
+import dev.loadline.core.internal.Settings;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.Handler;
 import java.time.Duration;

@@ -5,6 +5,7 @@ import dev.loadline.retry.Attempt;
 import dev.loadline.retry.Caller;
 import dev.loadline.retry.Destination;
 import dev.loadline.retry.Repeat;
+import dev.loadline.retry.internal.Uris;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,14 +39,10 @@ final class Messages {
         });
     }
 
-    static int port(URI uri) {
-        return uri.getPort() >= 0 ? uri.getPort() : "https".equalsIgnoreCase(uri.getScheme()) ? 443 : 80;
-    }
-
     /** Null for a host that the settings do not mention. Its calls stay as they were. */
     static @Nullable Destination destination(Caller caller, URI uri) {
-        return uri.getHost() != null && caller.knows(uri.getHost(), port(uri))
-                ? caller.toHost(uri.getHost(), port(uri))
+        return uri.getHost() != null && caller.knows(uri.getHost(), Uris.port(uri))
+                ? caller.toHost(uri.getHost(), Uris.port(uri))
                 : null;
     }
 
@@ -59,6 +56,6 @@ final class Messages {
     static void prepare(HttpHeaders given, HttpHeaders sent, URI uri, Attempt<?> attempt) {
         sent.clear();
         copy(given, sent, Headers.REPEATABLE);
-        attempt.onSend(uri.getHost(), port(uri)).forEach(sent::set);
+        attempt.onSend(uri.getHost(), Uris.port(uri)).forEach(sent::set);
     }
 }

@@ -1,8 +1,8 @@
 package dev.loadline.spring;
 
-import dev.loadline.core.Causes;
 import dev.loadline.core.DeadlineExceededException;
 import dev.loadline.core.RequestContext;
+import dev.loadline.core.internal.Causes;
 import dev.loadline.servlet.AlreadyAnsweredException;
 import dev.loadline.servlet.JettyHook;
 import dev.loadline.servlet.LoadlineFilter;

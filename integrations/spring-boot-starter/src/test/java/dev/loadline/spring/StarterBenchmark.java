@@ -1,6 +1,6 @@
 package dev.loadline.spring;
 
-import dev.loadline.core.Checks;
+import dev.loadline.core.internal.Checks;
 import dev.loadline.retry.Caller;
 import dev.loadline.testkit.ClientContract;
 import dev.loadline.testkit.Wire;

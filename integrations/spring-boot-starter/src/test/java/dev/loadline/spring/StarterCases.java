@@ -2,8 +2,8 @@ package dev.loadline.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.loadline.core.Settings;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Settings;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GateBuilder;
 import dev.loadline.shedding.Mode;

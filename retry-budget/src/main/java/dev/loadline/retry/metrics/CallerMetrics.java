@@ -1,6 +1,6 @@
 package dev.loadline.retry.metrics;
 
-import dev.loadline.core.Labels;
+import dev.loadline.core.internal.Labels;
 import dev.loadline.retry.Caller;
 import dev.loadline.retry.CallerListener;
 import dev.loadline.retry.Destination;

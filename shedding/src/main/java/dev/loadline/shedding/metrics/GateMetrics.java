@@ -1,10 +1,10 @@
 package dev.loadline.shedding.metrics;
 
-import dev.loadline.core.Labels;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Priority;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
+import dev.loadline.core.internal.Labels;
 import dev.loadline.limiter.Fleet;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GateListener;

@@ -1,15 +1,15 @@
 package dev.loadline.shedding.status;
 
-import static dev.loadline.core.Locks.locked;
+import static dev.loadline.core.internal.Locks.locked;
 import static java.util.Objects.requireNonNull;
 
-import dev.loadline.core.Labels;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Priority;
 import dev.loadline.core.Reason;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Labels;
 import dev.loadline.limiter.LimitChange;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GateListener;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.loadline.core.DaemonThreads;
+import dev.loadline.core.internal.DaemonThreads;
 import dev.loadline.shedding.Reply;
 import java.io.IOException;
 import java.net.InetSocketAddress;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.grack.nanojson.JsonWriter;
-import dev.loadline.core.Labels;
+import dev.loadline.core.internal.Labels;
 import dev.loadline.limiter.Fleet;
 import dev.loadline.shedding.Gate;
 import dev.loadline.shedding.GateSnapshot;

@@ -1,6 +1,5 @@
 package dev.loadline.examples.client;
 
-import dev.loadline.core.Checks;
 import dev.loadline.core.Deadline;
 import dev.loadline.core.Priority;
 import dev.loadline.core.RequestContext;
@@ -18,7 +17,9 @@ public final class Fetch {
     private Fetch() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        Checks.require(args.length == 1, "give one URL");
+        if (args.length != 1) {
+            throw new IllegalArgumentException("give one URL");
+        }
         System.out.println(fetch(URI.create(args[0]), Duration.ofSeconds(5)));
     }
 

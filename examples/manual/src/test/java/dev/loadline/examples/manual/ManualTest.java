@@ -57,6 +57,13 @@ class ManualTest {
     }
 
     @Test
+    void noExampleNeedsAnInternalType() throws IOException {
+        assertThat(files("examples", ".*/main/.*\\.java"))
+                .isNotEmpty()
+                .noneMatch(file -> read(file).contains(".internal."));
+    }
+
+    @Test
     void everyKeyIsInTheManual() {
         assertThat(read(ROOT.resolve("docs/settings.md"))).contains(GateBuilder.keys());
         assertThat(read(ROOT.resolve("docs/clients.md"))).contains(CallerBuilder.keys());

@@ -1,4 +1,4 @@
-package dev.loadline.core;
+package dev.loadline.core.internal;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;

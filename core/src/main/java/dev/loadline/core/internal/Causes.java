@@ -1,4 +1,4 @@
-package dev.loadline.core;
+package dev.loadline.core.internal;
 
 import static java.util.Objects.requireNonNullElse;
 

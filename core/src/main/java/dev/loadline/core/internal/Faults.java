@@ -1,4 +1,4 @@
-package dev.loadline.core;
+package dev.loadline.core.internal;
 
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
@@ -16,6 +16,15 @@ public final class Faults {
     public Faults(Class<?> owner, String source) {
         this.log = LoggerFactory.getLogger(owner);
         this.source = source;
+    }
+
+    /** Runs the code, and reports what it throws. */
+    public void contain(Runnable code) {
+        try {
+            code.run();
+        } catch (RuntimeException | Error e) {
+            report(e);
+        }
     }
 
     public void report(Throwable fault) {

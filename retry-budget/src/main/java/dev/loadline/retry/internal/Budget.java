@@ -1,4 +1,4 @@
-package dev.loadline.retry;
+package dev.loadline.retry.internal;
 
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
@@ -39,7 +39,7 @@ public final class Budget {
         return spend(1, nowNanos) >= 1;
     }
 
-    double balance(long nowNanos) {
+    public double balance(long nowNanos) {
         return spend(0, nowNanos);
     }
 

@@ -1,4 +1,4 @@
-package dev.loadline.backpressure;
+package dev.loadline.backpressure.internal;
 
 /** Recent demand by key, in bounded memory. Keys whose hashes collide count as one. Not thread-safe. */
 final class Tallies {

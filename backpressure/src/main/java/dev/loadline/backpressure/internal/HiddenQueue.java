@@ -1,4 +1,4 @@
-package dev.loadline.backpressure;
+package dev.loadline.backpressure.internal;
 
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.Time;

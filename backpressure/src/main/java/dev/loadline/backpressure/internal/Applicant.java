@@ -1,5 +1,6 @@
-package dev.loadline.backpressure;
+package dev.loadline.backpressure.internal;
 
+import dev.loadline.backpressure.ThreadUse;
 import dev.loadline.core.Decision;
 import dev.loadline.core.Reason;
 import dev.loadline.limiter.Call;

@@ -1,4 +1,4 @@
-package dev.loadline.core;
+package dev.loadline.core.internal;
 
 import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;

@@ -1,15 +1,16 @@
-package dev.loadline.backpressure;
+package dev.loadline.backpressure.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.loadline.backpressure.ThreadUse;
 import dev.loadline.core.Admission;
 import dev.loadline.core.Deadline;
-import dev.loadline.core.Durations;
-import dev.loadline.core.Faults;
 import dev.loadline.core.Outcome;
 import dev.loadline.core.Reason;
 import dev.loadline.core.RequestContext;
 import dev.loadline.core.Time;
+import dev.loadline.core.internal.Durations;
+import dev.loadline.core.internal.Faults;
 import dev.loadline.limiter.Call;
 import dev.loadline.limiter.Limiter;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package dev.loadline.retry;
+package dev.loadline.retry.internal;
 
 import java.util.concurrent.TimeUnit;
 

@@ -1,4 +1,4 @@
-package dev.loadline.backpressure;
+package dev.loadline.backpressure.internal;
 
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
-package dev.loadline.retry;
+package dev.loadline.retry.internal;
 
-import dev.loadline.core.Durations;
+import dev.loadline.core.internal.Durations;
 import java.time.Clock;
 import java.time.DateTimeException;
 import java.time.Duration;

@@ -1,5 +1,6 @@
-package dev.loadline.core;
+package dev.loadline.core.internal;
 
+import dev.loadline.core.Time;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
@@ -31,11 +32,12 @@ public final class Alarms {
         return alarm;
     }
 
-    /** Cancels the real timers that no alarm needs any more, so that no thread stays for them. */
+    /** Cancels the real timers that no alarm needs any more, and then has {@link Time#tidy()} end their threads. */
     public void tidy() {
         for (Slot slot : slots) {
             slot.tidy();
         }
+        time.tidy();
     }
 
     private record Ring(long dueNanos, Time.Timer timer) {}

@@ -1,5 +1,6 @@
-package dev.loadline.core;
+package dev.loadline.core.internal;
 
+import dev.loadline.core.Rate;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
@@ -180,7 +181,7 @@ public final class Settings {
         return choices.stream().filter(value::equalsIgnoreCase).findFirst().orElseThrow(() -> notOneOf(value, choices));
     }
 
-    static <E extends Enum<E>> Optional<E> constantNamed(Class<E> type, String value) {
+    public static <E extends Enum<E>> Optional<E> constantNamed(Class<E> type, String value) {
         String name = value.strip();
         for (E constant : type.getEnumConstants()) {
             if (constant.name().equalsIgnoreCase(name)) {

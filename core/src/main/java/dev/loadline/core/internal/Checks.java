@@ -1,4 +1,4 @@
-package dev.loadline.core;
+package dev.loadline.core.internal;
 
 import java.time.Duration;
 import java.util.regex.Pattern;

@@ -1,4 +1,4 @@
-package dev.loadline.core;
+package dev.loadline.core.internal;
 
 import java.math.BigDecimal;
 import java.time.Duration;

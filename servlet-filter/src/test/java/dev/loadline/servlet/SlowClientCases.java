@@ -1,0 +1,104 @@
+package dev.loadline.servlet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.loadline.limiter.Limit;
+import dev.loadline.shedding.Gate;
+import dev.loadline.testkit.ServerFixture;
+import dev.loadline.testkit.Wire;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each way to read a body or to write one, under a limit of one that passes for adaptive. */
+abstract class SlowClientCases extends ServerFixture {
+    private static final String PARTS = "--b\r\nContent-Disposition: form-data; name=\"a\"\r\n\r\nhello\r\n--b--\r\n";
+
+    @TempDir
+    Path scratch;
+
+    private Deployment.Handler handler;
+
+    abstract Container container();
+
+    @Override
+    protected Server startServer(Map<String, String> settings) throws Exception {
+        Gate gate = Gate.builder()
+                .limitAlgorithm(() -> new Limit() {
+                    @Override
+                    public int current() {
+                        return 1;
+                    }
+
+                    @Override
+                    public boolean needsEveryCall() {
+                        return true;
+                    }
+                })
+                .time(time, new Random(1))
+                .build();
+        return Deployment.start(container(), scratch, gate, handler, new LoadlineFilter(gate));
+    }
+
+    private void awaitAside() {
+        await(() -> {
+            time.advance(Duration.ofMillis(1));
+            return load().equals(new Load(0, 0, 1, 0));
+        });
+    }
+
+    private static String read(HttpServletRequest request) throws IOException, ServletException {
+        return switch (request.getPathInfo()) {
+            case "/stream" -> new String(request.getInputStream().readNBytes(request.getContentLength()), UTF_8);
+            case "/reader" -> request.getReader().lines().collect(Collectors.joining());
+            case "/form" -> request.getParameter("a");
+            default -> new String(request.getPart("a").getInputStream().readAllBytes(), UTF_8);
+        };
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/stream, text/plain, hello",
+        "/reader, text/plain, hello",
+        "/form, application/x-www-form-urlencoded, a=hello",
+        "/parts, multipart/form-data; boundary=b,"
+    })
+    void anUploadHoldsNoSlotUntilItHasCome(String path, String type, String text) throws Exception {
+        handler = (request, response) -> response.getWriter().print(read(request) + " " + load().inFlight());
+        start();
+        String body = text == null ? PARTS : text;
+        Wire wire = send("POST " + path, "Content-Type: " + type, "Content-Length: " + body.length())
+                .send(body.substring(0, 3));
+        awaitAside();
+        assertThat(wire.send(body.substring(3)).read().body()).isEqualTo("hello 1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aResponseThatIsNotReadHoldsNoSlot(boolean asText) throws Exception {
+        String line = "x".repeat(8192);
+        handler = (request, response) -> {
+            while (!asText || !response.getWriter().checkError()) {
+                if (asText) {
+                    response.getWriter().println(line);
+                } else {
+                    response.getOutputStream().println(line);
+                }
+            }
+        };
+        start();
+        Wire wire = send("GET /a");
+        awaitAside();
+        wire.abort();
+    }
+}
