@@ -121,7 +121,8 @@ abstract class ServletCases extends ServerFixture {
 
     @Test
     void theContainersAsyncTimeoutReturnsThePermit() throws Exception {
-        handler = (request, response) -> request.startAsync().setTimeout(1);
+        // Jetty loses a timeout that comes before it has stored the timer.
+        handler = (request, response) -> request.startAsync().setTimeout(900);
         start();
         assertThat(call("GET /a").status()).isEqualTo(500);
         assertThat(gate.snapshot().completed().totalOf(Outcome.TIMED_OUT)).isEqualTo(1);
