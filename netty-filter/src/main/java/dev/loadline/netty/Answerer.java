@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends Loadline's own answer to one request, and then disposes of the rest of that request. Belongs to the event loop. */
 final class Answerer {
-    /** How long the rest of an answered request is read and dropped. Closing on unread input can destroy the answer. */
+    /**
+     * How long the rest of an answered request is read and dropped. Closing on unread input can destroy the answer. On HTTP/2,
+     * Netty answers each frame that follows a reset with another, and ends the connection after 200 of those.
+     */
     private static final long LINGER_SECONDS = 2;
 
     private final ChannelHandlerContext ctx;
@@ -57,14 +60,16 @@ final class Answerer {
             if (close) {
                 ctx.close();
             }
-        } else if (Framing.isStream(ctx.channel())) {
-            Http2Frames.stopUpload(ctx);
         } else {
-            ScheduledFuture<?> linger = ctx.executor().schedule(() -> ctx.close(), LINGER_SECONDS, TimeUnit.SECONDS);
+            ScheduledFuture<?> linger = ctx.executor().schedule(this::cutOff, LINGER_SECONDS, TimeUnit.SECONDS);
             afterRequest = () -> {
                 linger.cancel(false);
                 afterAnswer(close);
             };
         }
+    }
+
+    private ChannelFuture cutOff() {
+        return Framing.isStream(ctx.channel()) ? Http2Frames.stopUpload(ctx) : ctx.close();
     }
 }

@@ -165,11 +165,14 @@ class Http2Test extends ServerFixture {
     void refusedUploadsAreStoppedWithoutLosingTheConnection() throws Exception {
         start("limit.fixed=1", "queue.size=0");
         hold();
-        for (int i = 0; i < 150; i++) {
+        Call endless = new Call("POST", "/upload");
+        for (int i = 0; i < 250; i++) {
             Call upload = new Call("POST", "/upload");
             assertThat(upload.body.join()).contains("QUEUE_FULL");
-            assertThat(upload.reset.join()).isEqualTo(Http2Error.NO_ERROR.code());
+            upload.upload("x".repeat(2000), true).stream.closeFuture().sync();
         }
+        assertThat(endless.body.join()).contains("QUEUE_FULL");
+        assertThat(endless.reset.join()).isEqualTo(Http2Error.NO_ERROR.code());
         assertThat(new Call("GET", "/healthz").status()).isEqualTo("200");
     }
 
