@@ -28,7 +28,7 @@ public record Audit(
         RUNNING,
         /** Not fetching, because the breaker is open or the downstream has asked for a pause. */
         PAUSED,
-        /** The broker's client keeps throwing, as when it is not authorized. The log has the cause. */
+        /** The broker's client keeps throwing, as when it is not authorized or has no topic. The log has the cause. */
         BROKER_FAULT,
         CLOSED
     }

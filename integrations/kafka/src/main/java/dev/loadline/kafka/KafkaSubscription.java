@@ -35,6 +35,8 @@ final class KafkaSubscription implements Source.Subscription, ConsumerRebalanceL
 
     private static final Duration POSITION_TIMEOUT = Duration.ofMillis(20);
 
+    private static final Duration METADATA_TIMEOUT = Duration.ofSeconds(2);
+
     /** A poll does not return when a window opens. */
     private static final Duration BRIEFLY = Duration.ofMillis(5);
 
@@ -44,6 +46,7 @@ final class KafkaSubscription implements Source.Subscription, ConsumerRebalanceL
     private final Source.Intake intake;
     private final Faults faults = new Faults(KafkaSource.class, "Committing offsets");
     private final Map<TopicPartition, Partition> partitions = new HashMap<>();
+    private final List<String> topics;
     private final String address;
     private final Deadline joinBy = Deadline.after(Duration.ofSeconds(20));
     private boolean joined;
@@ -59,6 +62,7 @@ final class KafkaSubscription implements Source.Subscription, ConsumerRebalanceL
             Source.Intake intake) {
         this.consumer = new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         this.address = String.valueOf(properties.get("bootstrap.servers"));
+        this.topics = topics;
         this.deadLetters = deadLetters;
         this.pausedByUser = pausedByUser;
         this.intake = intake;
@@ -94,13 +98,26 @@ final class KafkaSubscription implements Source.Subscription, ConsumerRebalanceL
         if (room || System.nanoTime() - polledAtNanos >= Source.Intake.PATIENCE.toNanos()) {
             fetch(room);
         }
-        if (!joined && joinBy.isExpired()) {
-            throw new KafkaException("Has not joined the group yet. Is there a broker at " + address + "?");
+        if (partitions.isEmpty()) {
+            explainIdleness();
         }
         return !intake.isReplay()
                 || !partitions.entrySet().stream()
                         .allMatch(
                                 entry -> entry.getValue().held.isEmpty() && isAtEnd(entry.getKey(), entry.getValue()));
+    }
+
+    /** Kafka's client waits for ever, and throws nothing, on a wrong address or a mistyped topic. */
+    private void explainIdleness() {
+        if (!joined && joinBy.isExpired()) {
+            throw new KafkaException("Has not joined the group yet. Is there a broker at " + address + "?");
+        }
+        if (joined
+                && topics.stream()
+                        .allMatch(topic ->
+                                consumer.partitionsFor(topic, METADATA_TIMEOUT).isEmpty())) {
+            throw new KafkaException("None of the topics " + topics + " exists at " + address);
+        }
     }
 
     /** Gives from each partition in turn. Returns whether there is room for more. */

@@ -146,6 +146,32 @@ class KafkaTest extends BrokerContract {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"classic", "consumer"})
+    void aMissingTopicIsAFaultUntilItExists(String protocol) throws Exception {
+        String topic = "missing-" + protocol;
+        Source source = KafkaSource.of(
+                Map.of(
+                        "bootstrap.servers",
+                        broker.address(),
+                        "group.id",
+                        topic,
+                        "group.protocol",
+                        protocol,
+                        "metadata.max.age.ms",
+                        200,
+                        "allow.auto.create.topics",
+                        false),
+                topic);
+        try (LoadlineConsumer consumer =
+                LoadlineConsumer.from(source).handler(message -> {}).start()) {
+            await().until(() -> consumer.audit().state() == Audit.State.BROKER_FAULT);
+            broker.create(topic, 1);
+            broker.publish(topic, 3, number -> null, number -> "");
+            await().until(() -> consumer.audit().done() == 3 && consumer.audit().state() == Audit.State.RUNNING);
+        }
+    }
+
     @Test
     void settingsThatWouldLoseRecordsAreRefused() {
         assertThatThrownBy(() -> KafkaSource.of(Map.of("group.id", "g", "enable.auto.commit", "TRUE "), "t"))
