@@ -32,6 +32,13 @@ public final class Headers {
 
     private Headers() {}
 
+    /** The priority header of an outbound call. Outside a request, normal is nobody's choice, and must not overrule a route's. */
+    public static Map<String, String> ofPriority(RequestContext context) {
+        return context.priority() == Priority.NORMAL && context.retryMark() == RetryMark.NONE
+                ? Map.of()
+                : Map.of(PRIORITY, context.priority().label());
+    }
+
     public static Optional<Priority> parsePriority(String value) {
         return Settings.constantNamed(Priority.class, value);
     }

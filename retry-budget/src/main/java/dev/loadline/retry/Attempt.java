@@ -16,11 +16,13 @@ import dev.loadline.core.internal.Causes;
 import dev.loadline.retry.CallerListener.Kind;
 import dev.loadline.retry.CallerListener.Result;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +49,7 @@ public final class Attempt<T extends @Nullable Object> {
     private volatile @Nullable Exception stoppedBy;
     private volatile boolean toldDeadline;
     private volatile Replicas.@Nullable Pick pick;
+    private volatile @Nullable BooleanSupplier queued;
     private volatile int hops;
     private volatile int resends;
 
@@ -106,15 +109,20 @@ public final class Attempt<T extends @Nullable Object> {
             hops = hops + 1;
         }
         toldDeadline = call.link.caller.propagatesTo(host, port);
-        return !toldDeadline
-                ? Map.of()
-                : Map.of(
-                        Headers.TIMEOUT,
-                        TimeUnit.NANOSECONDS.toMillis(context.deadline().remainingNanos()) + "ms",
-                        Headers.PRIORITY,
-                        context.priority().label(),
-                        Headers.ATTEMPT,
-                        Integer.toString(context.attempt()));
+        if (!toldDeadline) {
+            return Map.of();
+        }
+        Map<String, String> headers = new HashMap<>(Headers.ofPriority(call.context));
+        headers.put(
+                Headers.TIMEOUT,
+                TimeUnit.NANOSECONDS.toMillis(context.deadline().remainingNanos()) + "ms");
+        headers.put(Headers.ATTEMPT, Integer.toString(context.attempt()));
+        return headers;
+    }
+
+    /** Says how to tell that it still waits for the client's own pool. A timeout then says nothing about the destination. */
+    public void queuedWhile(BooleanSupplier condition) {
+        queued = condition;
     }
 
     /**
@@ -307,7 +315,8 @@ public final class Attempt<T extends @Nullable Object> {
             over = true;
         }
         if (settles) {
-            settle(begun ? verdict : Verdict.IGNORED, why, false);
+            BooleanSupplier waits = queued;
+            settle(begun && (waits == null || !waits.getAsBoolean()) ? verdict : Verdict.IGNORED, why, false);
         }
         releaseSlot(Outcome.IGNORED);
         stop(why);

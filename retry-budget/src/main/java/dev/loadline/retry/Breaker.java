@@ -2,6 +2,7 @@ package dev.loadline.retry;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loadline.core.DeadlineExceededException;
 import dev.loadline.core.Decision;
 import dev.loadline.core.Guard;
 import dev.loadline.core.Outcome;
@@ -18,6 +19,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -96,6 +98,14 @@ public final class Breaker implements Guard {
         }
     }
 
+    /** Resilience4j counts what its {@code recordExceptions} lacks as a success, so this keeps to the types that users list. */
+    private static Throwable recorded(@Nullable Throwable failure) {
+        if (failure instanceof DeadlineExceededException) {
+            return new TimeoutException(failure.getMessage()).initCause(failure);
+        }
+        return failure != null ? failure : new ErrorResponse();
+    }
+
     /** True once released. */
     @SuppressWarnings("serial") // Never serialized.
     private final class Pass extends AtomicBoolean implements Permit {
@@ -123,7 +133,7 @@ public final class Breaker implements Guard {
                     circuit.releasePermission();
                 }
             } else if (outcome != Outcome.SUCCESS) {
-                circuit.onError(nanos, TimeUnit.NANOSECONDS, failure != null ? failure : new ErrorResponse());
+                circuit.onError(nanos, TimeUnit.NANOSECONDS, recorded(failure));
                 successesInARow.set(0);
             } else if (!standard || trial != null || successesInARow.get() < 2 * WINDOW) {
                 circuit.onSuccess(nanos, TimeUnit.NANOSECONDS);

@@ -20,6 +20,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
@@ -70,6 +71,19 @@ class BreakerTest extends CallerFixture {
         }
         assertThat(to.callAsync(CallerFixture::fine)).isCompletedWithValue("ok");
         assertThat(own.getState()).isEqualTo(State.CLOSED);
+    }
+
+    @Test
+    void aUsersBreakerSeesATimeoutAsResilience4jsOwn() {
+        CircuitBreaker listing = CircuitBreaker.of(
+                "listing",
+                CircuitBreakerConfig.custom()
+                        .recordExceptions(IOException.class, TimeoutException.class)
+                        .build());
+        destination(settings -> settings.breaker(listing).timeout(Duration.ofSeconds(1)))
+                .callAsync(this::pending);
+        pass(1000);
+        assertThat(listing.getMetrics().getNumberOfFailedCalls()).isEqualTo(1);
     }
 
     @Test

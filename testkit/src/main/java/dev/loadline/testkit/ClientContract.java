@@ -198,6 +198,17 @@ public abstract class ClientContract {
         assertThat(context.retryMark().isSet()).isFalse();
     }
 
+    @Test
+    void outsideARequestTheServersRouteDecidesThePriority() throws Exception {
+        start();
+        stub("/a", ok("hello"));
+        context = RequestContext.NONE;
+        send("GET", "/a");
+        assertThat(arrivals("/a").get(0).getAllHeaderKeys())
+                .noneMatch(Headers.PRIORITY::equalsIgnoreCase)
+                .anyMatch(Headers.TIMEOUT::equalsIgnoreCase);
+    }
+
     private void assertStrangerSawNoneOfOurHeaders() {
         assertThat(stranger.getAllServeEvents()).hasSize(1);
         assertThat(stranger.getAllServeEvents().get(0).getRequest().getAllHeaderKeys())

@@ -52,6 +52,7 @@ final class AsyncExec implements AsyncExecChainHandler {
                     }
                     Exchange exchange = new Exchange(attempt, scope.execRuntime.fork(), users);
                     attempt.onCancel(exchange::cancel);
+                    attempt.queuedWhile(() -> !exchange.runtime.isEndpointAcquired());
                     try {
                         chain.proceed(
                                 BasicRequestBuilder.copy(request).build(),

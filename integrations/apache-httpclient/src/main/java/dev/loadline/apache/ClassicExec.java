@@ -59,6 +59,7 @@ final class ClassicExec implements ExecChainHandler {
         ComplexCancellable work = new ComplexCancellable();
         ExecRuntime runtime = scope.execRuntime.fork(work);
         attempt.onCancel(work::cancel);
+        attempt.queuedWhile(() -> !runtime.isEndpointAcquired());
         ClassicHttpResponse response;
         try {
             response = chain.proceed(

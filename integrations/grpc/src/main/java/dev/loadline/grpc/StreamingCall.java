@@ -30,7 +30,7 @@ final class StreamingCall<Q, A> extends ClientInterceptors.CheckedForwardingClie
         }
         Permit permit = (Permit) decision;
         Map<String, String> ours = outbound.caller().propagatesTo(outbound.host(), outbound.port())
-                ? Map.of(Headers.PRIORITY, outbound.request().priority().label())
+                ? Headers.ofPriority(outbound.request())
                 : Map.of();
         delegate()
                 .start(
