@@ -24,7 +24,6 @@ import java.util.function.DoubleSupplier;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,10 +61,10 @@ public final class GateBuilder {
     FleetAddress fleet;
 
     @Nullable
-    List<AddressRange> proxies;
+    AddressRanges proxies;
 
     String forwardingHeader = "X-Forwarded-For";
-    List<AddressRange> callers = List.of();
+    AddressRanges callers = AddressRanges.NONE;
     int rejectStatus = 503;
     final List<Guard> guards = new ArrayList<>();
     final List<GateListener> listeners = new ArrayList<>();
@@ -232,7 +231,7 @@ public final class GateBuilder {
 
     /** The addresses or CIDR ranges whose forwarding header is believed. No arguments says that there is no proxy. */
     public GateBuilder trustProxies(String... ranges) {
-        proxies = ranges("trust.proxies", ranges);
+        proxies = new AddressRanges("trust.proxies", ranges);
         return this;
     }
 
@@ -244,7 +243,7 @@ public final class GateBuilder {
 
     /** The clients, as addresses or CIDR ranges, that may raise their priority and set deadlines. */
     public GateBuilder trustCallers(String... ranges) {
-        callers = ranges("trust.callers", ranges);
+        callers = new AddressRanges("trust.callers", ranges);
         return this;
     }
 
@@ -311,11 +310,5 @@ public final class GateBuilder {
         return mode == Mode.OBSERVE
                 ? () -> experience.estimating(min, max, estimates)
                 : () -> experience.adaptive(min, max);
-    }
-
-    private static List<AddressRange> ranges(String setting, String... ranges) {
-        return Stream.of(ranges)
-                .map(range -> AddressRange.parse(setting, range))
-                .toList();
     }
 }

@@ -6,6 +6,7 @@ import dev.loadline.core.internal.Labels;
 import dev.loadline.limiter.Limit;
 import dev.loadline.limiter.LimitChange;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -22,13 +23,18 @@ final class GateLog {
 
     private final Supplier<GateSnapshot> state;
     private final Time time;
-    private final AtomicBoolean summarizing = new AtomicBoolean();
+
+    /** Apart, so that one client who is always over its quota hides no overload. */
+    private final AtomicBoolean quotaAnnounced = new AtomicBoolean();
+
+    private final AtomicBoolean overloadAnnounced = new AtomicBoolean();
     private final ReentrantLock lock = new ReentrantLock();
     private Time.@Nullable Timer timer;
     private boolean closed;
 
     // The rest is used only on the timer's thread.
     private Map<Reason, Long> summarized = Map.of();
+    private boolean summarizing;
     private long limitLoggedAtNanos;
 
     GateLog(Supplier<GateSnapshot> state, Time time) {
@@ -38,16 +44,27 @@ final class GateLog {
     }
 
     /** Logging happens on the timer's thread, so that a slow appender never holds up a request. */
-    void onRejected() {
-        if (!summarizing.get() && summarizing.compareAndSet(false, true)) {
-            schedule(0, () -> {
-                GateSnapshot now = state.get();
-                LOG.warn(
-                        "{} requests: {}",
-                        now.mode() == Mode.OBSERVE ? "Would be refusing" : "Refusing",
-                        describe(now));
-                schedule(PERIOD_NANOS, this::summarize);
-            });
+    void onRejected(Reason reason) {
+        AtomicBoolean announced = announced(reason);
+        if (!announced.get() && announced.compareAndSet(false, true)) {
+            time.schedule(0, () -> announce(reason));
+        }
+    }
+
+    private AtomicBoolean announced(Reason reason) {
+        return reason == Reason.QUOTA_EXCEEDED ? quotaAnnounced : overloadAnnounced;
+    }
+
+    private void announce(Reason reason) {
+        GateSnapshot now = state.get();
+        LOG.warn(
+                "{} requests for {}: {}",
+                now.mode() == Mode.OBSERVE ? "Would be refusing" : "Refusing",
+                reason,
+                describe(now));
+        if (!summarizing) {
+            summarizing = true;
+            scheduleSummary();
         }
     }
 
@@ -103,8 +120,13 @@ final class GateLog {
         }
         summarized = totals;
         fresh.values().removeIf(count -> count == 0);
+        for (AtomicBoolean announced : List.of(quotaAnnounced, overloadAnnounced)) {
+            if (fresh.keySet().stream().map(this::announced).noneMatch(announced::equals)) {
+                announced.set(false);
+            }
+        }
         if (fresh.isEmpty()) {
-            summarizing.set(false);
+            summarizing = false;
             LOG.info("No longer refusing requests: {}", describe(now));
             return;
         }
@@ -113,15 +135,14 @@ final class GateLog {
                 now.mode() == Mode.OBSERVE ? "Would have refused" : "Refused",
                 fresh,
                 describe(now));
-        schedule(PERIOD_NANOS, this::summarize);
+        scheduleSummary();
     }
 
-    /** Under the lock, because the task may schedule the next before its own timer has been stored. */
-    private void schedule(long delayNanos, Runnable task) {
+    private void scheduleSummary() {
         lock.lock();
         try {
             if (!closed) {
-                timer = time.schedule(delayNanos, task);
+                timer = time.schedule(PERIOD_NANOS, this::summarize);
             }
         } finally {
             lock.unlock();

@@ -41,8 +41,8 @@ final class Intake {
                 .flatMap(route -> route.paths().stream()
                         .map(path -> new RoutePath(route.name(), path.segments(), route.methods())))
                 .toList();
-        this.trust =
-                new Trust(requireNonNullElse(settings.proxies, List.of()), settings.forwardingHeader, settings.callers);
+        this.trust = new Trust(
+                requireNonNullElse(settings.proxies, AddressRanges.NONE), settings.forwardingHeader, settings.callers);
         this.claims = new Claims(trust, tally);
         this.key = key;
         this.defaultTimeout = settings.defaultDeadline;

@@ -13,10 +13,13 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The settings of one route: the typed form of the {@code routes.NAME.*} keys. */
 public final class RouteBuilder {
     private static final String ANY_METHOD = "(?i)any|all|\\*";
+
+    private static final String STANDARD_METHOD = "GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|TRACE|CONNECT|QUERY";
 
     private final String name;
     private List<PathPattern> paths = List.of();
@@ -60,11 +63,16 @@ public final class RouteBuilder {
     public RouteBuilder methods(String... methods) {
         this.methods = Stream.of(methods)
                 .filter(method -> !method.matches(ANY_METHOD))
-                .map(method -> Checks.token(key("methods"), method).toUpperCase(Locale.ROOT))
+                .map(method -> Checks.token("between commas, each of " + key("methods"), method)
+                        .toUpperCase(Locale.ROOT))
                 .collect(Collectors.toUnmodifiableSet());
         Checks.require(
                 this.methods.isEmpty() || Stream.of(methods).noneMatch(method -> method.matches(ANY_METHOD)),
                 key("methods") + " lists methods as well as any");
+        this.methods.stream()
+                .filter(method -> !method.matches(STANDARD_METHOD))
+                .forEach(method -> LoggerFactory.getLogger(Gate.class)
+                        .warn("{} has {}, which is no standard HTTP method", key("methods"), method));
         return this;
     }
 
@@ -98,7 +106,9 @@ public final class RouteBuilder {
     }
 
     Route build() {
-        Checks.require(!paths.isEmpty(), key("path") + " is missing: the route would match nothing");
+        Checks.require(
+                !paths.isEmpty(),
+                key("path") + " is missing: the route would match nothing. Letter case counts in its name");
         Checks.require(
                 !exempt || (quota == null && timeout == null && !stream),
                 key("exempt") + " bypasses the gate, so the route cannot also have a quota or timeout, or be a stream");

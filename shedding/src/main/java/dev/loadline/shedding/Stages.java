@@ -44,7 +44,7 @@ record Stages(
         tally.onRejected(request.priority(), bare.reason());
         Rejection rejection =
                 bare.retryAfter().isZero() ? new Rejection(bare.reason(), retryAfter.choose(request.priority())) : bare;
-        log.onRejected();
+        log.onRejected(bare.reason());
         listeners.onRejected(request, rejection);
         return rejection;
     }

@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Who a request really comes from, and whether they may be believed. */
-record Trust(List<AddressRange> proxies, String header, List<AddressRange> callers) {
+record Trust(AddressRanges proxies, String header, AddressRanges callers) {
     private static final List<String> FORWARDING_HEADERS = List.of("X-Forwarded-For", "Forwarded", "X-Real-IP");
 
     /**
@@ -16,12 +16,12 @@ record Trust(List<AddressRange> proxies, String header, List<AddressRange> calle
 
     boolean isFromProxy(InboundRequest request) {
         byte[] peer = peer(request);
-        return peer != null && isIn(proxies, peer);
+        return peer != null && proxies.contains(peer);
     }
 
     boolean isFromCaller(InboundRequest request) {
         Client client = callers.isEmpty() ? null : client(request);
-        return client != null && client.direct() && isIn(callers, client.address());
+        return client != null && client.direct() && callers.contains(client.address());
     }
 
     @Nullable
@@ -41,7 +41,7 @@ record Trust(List<AddressRange> proxies, String header, List<AddressRange> calle
                     address, FORWARDING_HEADERS.stream().allMatch(name -> request.forwardingHeader(name) == null));
         }
         Hops hops = new Hops(header, trail);
-        while (isIn(proxies, address) && hops.hasNext()) {
+        while (proxies.contains(address) && hops.hasNext()) {
             byte[] next = hops.next();
             if (next == null) {
                 return new Client(address, false);
@@ -54,9 +54,5 @@ record Trust(List<AddressRange> proxies, String header, List<AddressRange> calle
     private static byte @Nullable [] peer(InboundRequest request) {
         String peer = request.peerAddress();
         return peer == null ? null : Addresses.parse(peer);
-    }
-
-    private static boolean isIn(List<AddressRange> ranges, byte[] address) {
-        return ranges.stream().anyMatch(range -> range.contains(address));
     }
 }

@@ -49,7 +49,12 @@ class ReportingTest extends GateFixture {
         assertThat(statuses).isEqualTo(Map.of(429, 10_000, 503, 40_000));
         assertThat(gate.snapshot().rejected().byPriority())
                 .isEqualTo(Map.of(Priority.NORMAL, Map.of(Reason.QUOTA_EXCEEDED, 10_000L, Reason.QUEUE_FULL, 40_000L)));
-        assertThat(log.toString(UTF_8).lines()).hasSize(3).last().asString().contains("No longer refusing");
+        assertThat(log.toString(UTF_8).lines())
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("WARN", "Refusing requests for QUOTA_EXCEEDED"),
+                        line -> assertThat(line).contains("WARN", "Refusing requests for QUEUE_FULL"),
+                        line -> assertThat(line).contains("in the last 10 s"),
+                        line -> assertThat(line).contains("No longer refusing"));
     }
 
     @Test

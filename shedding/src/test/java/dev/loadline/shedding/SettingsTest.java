@@ -34,6 +34,8 @@ class SettingsTest extends GateFixture {
                 "routes.a.path=/x&routes.b.path=/x/ | both claim /x",
                 "limit.min=9&limit.max=3       | limit.min=9 must not be above limit.max=3",
                 "limit.fixed=9&limit.max=3     | excludes limit.min and limit.max",
+                "routes.a.path=/x # page       | a comment needs a line of its own",
+                "routes.a.methods=GET POST     | between commas",
                 "reject.status=500             | must be 503 or 429"
             })
     void aBadSettingStopsStartUpAndNamesTheCause(String settings, String message) {
@@ -56,5 +58,20 @@ class SettingsTest extends GateFixture {
     void defaultsMayBeSpelledOutAndValuesMayEndInAComma() {
         start("mode=enforce,", "limit.max=none", "routes.pay.path=/cafe\u0301", "routes.pay.methods=Any");
         assertThat(classify(get("/caf\u00e9")).route()).isEqualTo("pay");
+    }
+
+    @Test
+    void pastedInvisibleCharactersChangeNothing() {
+        start("routes.pay.path=/pay\u00a0,\u00a0/till\u200b", "routes.pay.priority\u00a0=critical\u00a0");
+        assertThat(classify(get("/pay")).priority()).isEqualTo(Priority.CRITICAL);
+        assertThat(classify(get("/till")).priority()).isEqualTo(Priority.CRITICAL);
+    }
+
+    @Test
+    void aBrokenEscapeNamesTheFileAndTheFix(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("loadline.properties"), "routes.a.path=\\users");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> builder().settings(file))
+                .withMessageContainingAll("loadline.properties", "backslash");
     }
 }

@@ -42,9 +42,7 @@ final class Mix {
                 .namedKey("requests.NAME.path", (name, value) -> draft.apply(name).path = value)
                 .namedKey("requests.NAME.method", (name, value) -> draft.apply(name).method = value)
                 .verbatimKey("requests.NAME.body", (name, value) -> draft.apply(name).body = value)
-                .namedKey(
-                        "requests.NAME.headers",
-                        (name, value) -> draft.apply(name).headers = List.of(value.split(" *\\| *")))
+                .namedKey("requests.NAME.headers", (name, value) -> draft.apply(name).headers = headers(value))
                 .namedKey("requests.NAME.weight", (name, value) -> draft.apply(name).weight = Settings.integer(value))
                 .apply(Settings.read(file));
         require(!drafts.isEmpty(), file + " has no requests; write for example requests.home.path=/");
@@ -60,15 +58,19 @@ final class Mix {
         return mix;
     }
 
+    private static List<String> headers(String value) {
+        require(!value.matches(".*, *[A-Za-z-]+: .*"), "separate headers by |, not by commas");
+        return List.of(value.split(" *\\| *"));
+    }
+
     /** Without a method, a request with a body is a POST. */
     static Plan.Endpoint endpoint(
             String name, @Nullable String method, String path, List<String> headers, String body, double weight) {
         String verb =
                 requireNonNullElse(method, body.isEmpty() ? "GET" : "POST").toUpperCase(Locale.ROOT);
         require(verb.matches("[A-Z-]+"), "'" + method + "' is not an HTTP method");
-        require(
-                path.matches("/[!-~]*"),
-                "the path '" + path + "' must start with '/', and have spaces and non-ASCII percent-encoded");
+        require(path.startsWith("/"), "the path '" + path + "' must start with '/'");
+        require(path.matches("[!-~]*"), "the path '" + path + "' must have spaces and non-ASCII percent-encoded");
         headers.forEach(header -> require(
                 HEADER.matcher(header).matches(),
                 "the header '" + header + "' must be ASCII, in the form 'Name: value'"));

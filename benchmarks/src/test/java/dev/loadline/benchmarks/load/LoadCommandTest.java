@@ -128,6 +128,14 @@ class LoadCommandTest {
     }
 
     @Test
+    void headersSeparatedByCommasAreNotSentAsOne() throws IOException {
+        Path mix = Files.writeString(
+                folder.resolve("mix.properties"), "requests.a.path=/\nrequests.a.headers=Accept: a/b, Tenant: acme");
+        assertThat(load("", "--mix=" + mix)).isEqualTo(2);
+        assertThat(received).isEmpty();
+    }
+
+    @Test
     void theKneeFinderClimbsUntilSomethingBreaksAndThenWaitsForRecovery() {
         KneeFinder finder = new KneeFinder(1e6, System.out);
         Optional<Plan.Phase> next = Optional.of(Shape.phase(KneeFinder.STEP, 100));

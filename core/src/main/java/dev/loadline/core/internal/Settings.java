@@ -53,7 +53,7 @@ public final class Settings {
     /** Declares a key such as {@code routes.NAME.path}. The setter gets the name and the value. */
     public Settings namedKey(String key, BiConsumer<String, String> setter) {
         return verbatimKey(
-                key, (name, value) -> setter.accept(name, value.strip().replaceFirst("[\\s,]+$", "")));
+                key, (name, value) -> setter.accept(name, visible(value).replaceFirst("[\\s,]+$", "")));
     }
 
     /** Like {@link #namedKey}, for free text, where spaces and commas at the end count. */
@@ -72,14 +72,22 @@ public final class Settings {
         List<String> problems = new ArrayList<>();
         new TreeMap<>(values).forEach((key, value) -> {
             try {
-                apply(key.strip(), value);
+                apply(visible(key), value);
             } catch (IllegalArgumentException e) {
-                problems.add(key.strip() + "=" + shown(key, value) + ": " + e.getMessage());
+                problems.add(visible(key) + "=" + shown(key, value) + ": " + e.getMessage()
+                        + (value.contains(" #") ? " (a comment needs a line of its own)" : ""));
             }
         });
         if (!problems.isEmpty()) {
             throw new IllegalArgumentException("Bad Loadline settings:\n  " + String.join("\n  ", problems));
         }
+    }
+
+    /** Text pasted from a web page brings spaces that do not break, or have no width. */
+    private static String visible(String text) {
+        return text.replaceAll("\\h", " ")
+                .replaceAll("[\\u200B\\u2060\\uFEFF]", "")
+                .strip();
     }
 
     /** An address may hold a password, whichever key it was typed under. */
@@ -115,6 +123,8 @@ public final class Settings {
                     ? "there is no such file"
                     : e instanceof CharacterCodingException ? "save it as UTF-8" : e.toString();
             throw new UncheckedIOException("Cannot read " + file + ": " + why, e);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("Cannot read " + file + ": write each backslash twice", e);
         }
         return toMap(properties);
     }
