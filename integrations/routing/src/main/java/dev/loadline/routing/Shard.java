@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One server's part of the key space. Start it once the server takes requests, and {@link #record} each of them.
@@ -51,17 +52,19 @@ public final class Shard implements AutoCloseable {
         return new Shard(new Member(group, Server.checked(address), true, requireNonNull(listener)));
     }
 
-    /** Counts a request, whether or not its key is this server's. */
-    public void record(String key) {
+    /** Counts a request, whether or not its key is this server's. One without a key belongs to no slice, and is left out. */
+    public void record(@Nullable String key) {
         record(key, 1);
     }
 
     /** Counts a request by its cost, such as the microseconds for which it held a slot. All servers must use one unit. */
-    public void record(String key, long cost) {
+    public void record(@Nullable String key, long cost) {
         if (cost < 0) {
             throw new IllegalArgumentException("a cost must not be negative, got " + cost);
         }
-        member.record(Keys.hash(key), cost);
+        if (key != null) {
+            member.record(Keys.hash(key), cost);
+        }
     }
 
     public boolean owns(String key) {

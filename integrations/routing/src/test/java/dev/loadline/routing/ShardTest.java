@@ -1,6 +1,7 @@
 package dev.loadline.routing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
@@ -38,6 +39,7 @@ class ShardTest {
         try (Shard a = Shard.joinExclusive(group, "a:1", keeping(heard));
                 Router router = Router.of(group)) {
             await().until(() -> heard.size() == KEYS.size());
+            assertThatNoException().isThrownBy(() -> a.record(null));
             Map<String, Shard.Claim> claims = KEYS.stream()
                     .collect(Collectors.toMap(key -> key, key -> a.claim(key).orElseThrow()));
             List<String> moved;

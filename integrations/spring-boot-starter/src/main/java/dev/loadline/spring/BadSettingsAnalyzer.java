@@ -15,7 +15,7 @@ final class BadSettingsAnalyzer extends AbstractFailureAnalyzer<IllegalArgumentE
         return ours
                 ? new FailureAnalysis(
                         cause.getMessage(),
-                        "Correct it. In Spring's properties, each key begins with 'loadline.', and loadline.mode=off switches Loadline off.",
+                        "Correct it. In Spring's properties, each key begins with 'loadline.'.",
                         cause)
                 : null;
     }

@@ -160,7 +160,9 @@ final class ReactiveExchange {
     private boolean isStream() {
         boolean upgrades = held.isHeadOnly()
                 && held.status() == 200
-                && answers.exchange().getRequest().getHeaders().getUpgrade() != null;
+                && "websocket"
+                        .equalsIgnoreCase(
+                                answers.exchange().getRequest().getHeaders().getUpgrade());
         return Replies.isStream(
                 upgrades ? 101 : held.status(), held.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE));
     }

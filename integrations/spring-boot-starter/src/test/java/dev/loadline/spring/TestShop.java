@@ -217,6 +217,9 @@ class TestShop {
                     .build();
         }
 
+        @GetMapping("/empty")
+        void empty() {}
+
         @GetMapping("/csrf")
         Mono<String> csrf(ServerWebExchange exchange) {
             Mono<org.springframework.security.web.server.csrf.CsrfToken> token =

@@ -17,7 +17,7 @@ class WebFluxTest extends StarterCases {
 
     @Test
     void aWebSocketHoldsNoSlotAndOutlivesTheDeadline() throws Exception {
-        start(ONE_AT_A_TIME, NO_QUEUE, "loadline.deadline.default=1m");
+        start(ONE_AT_A_TIME, NO_QUEUE, "loadline.deadline.default=1m", "loadline.streams.max-open=1");
         CompletableFuture<String> echoed = new CompletableFuture<>();
         WebSocket socket = HttpClient.newHttpClient()
                 .newWebSocketBuilder()
@@ -30,6 +30,9 @@ class WebFluxTest extends StarterCases {
                 })
                 .get();
         assertThat(call("GET /orders/7").status()).isEqualTo(200);
+        assertThat(call("GET /empty", "Upgrade: h2c").status())
+                .as("an offer that was not taken up is no stream")
+                .isEqualTo(200);
         time.advance(Duration.ofMinutes(2));
         socket.sendText("hello", true).get();
         assertThat(echoed.get()).isEqualTo("hello default normal none");
