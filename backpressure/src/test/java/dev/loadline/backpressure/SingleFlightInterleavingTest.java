@@ -2,6 +2,7 @@ package dev.loadline.backpressure;
 
 import static dev.loadline.testkit.Interleavings.explore;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.loadline.testkit.Interleavings.Race;
 import dev.loadline.testkit.VirtualTime;
@@ -14,6 +15,23 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class SingleFlightInterleavingTest {
+    @Test
+    void twoFirstRequestsStartOneLoad() throws Exception {
+        explore(() -> {
+            AtomicInteger started = new AtomicInteger();
+            SingleFlight<String, Integer> flight = new SingleFlight<>(
+                    key -> {
+                        started.incrementAndGet();
+                        return new CompletableFuture<>();
+                    },
+                    Duration.ofSeconds(1),
+                    new VirtualTime(),
+                    (key, value) -> {});
+            Runnable request = () -> assertFalse(flight.get("key").isDone());
+            return new Race(List.of(request, request), () -> assertEquals(1, started.get()));
+        });
+    }
+
     @Test
     void requestsThatMeetTheEndOfALoadShareItOrOneNewOne() throws Exception {
         explore(() -> {

@@ -18,14 +18,20 @@ import io.netty.handler.codec.http2.DefaultHttp2Headers;
 import io.netty.handler.codec.http2.DefaultHttp2HeadersFrame;
 import io.netty.handler.codec.http2.Http2DataFrame;
 import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2Flags;
 import io.netty.handler.codec.http2.Http2FrameCodecBuilder;
+import io.netty.handler.codec.http2.Http2FrameTypes;
 import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.handler.codec.http2.Http2HeadersFrame;
 import io.netty.handler.codec.http2.Http2MultiplexHandler;
 import io.netty.handler.codec.http2.Http2ResetFrame;
 import io.netty.handler.codec.http2.Http2StreamChannelBootstrap;
 import io.netty.handler.codec.http2.Http2StreamFrameToHttpObjectCodec;
+import java.io.DataInputStream;
+import java.io.IOException;
 import java.net.InetAddress;
+import java.net.Socket;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -162,18 +168,51 @@ class Http2Test extends ServerFixture {
     }
 
     @Test
-    void refusedUploadsAreStoppedWithoutLosingTheConnection() throws Exception {
+    void aRefusedUploadThatGoesOnIsStopped() throws Exception {
         start("limit.fixed=1", "queue.size=0");
         hold();
         Call endless = new Call("POST", "/upload");
-        for (int i = 0; i < 250; i++) {
-            Call upload = new Call("POST", "/upload");
-            assertThat(upload.body.join()).contains("QUEUE_FULL");
-            upload.upload("x".repeat(2000), true).stream.closeFuture().sync();
-        }
         assertThat(endless.body.join()).contains("QUEUE_FULL");
         assertThat(endless.reset.join()).isEqualTo(Http2Error.NO_ERROR.code());
         assertThat(new Call("GET", "/healthz").status()).isEqualTo("200");
+    }
+
+    /** In raw frames, since over a distance a body is still on its way when the answer leaves. Netty's client would drop it. */
+    @Test
+    void bodiesThatCrossTheirRefusalsDoNotCostTheConnection() throws Exception {
+        start("limit.fixed=1", "queue.size=0");
+        hold();
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port())) {
+            socket.setTcpNoDelay(true);
+            socket.getOutputStream().write("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n".getBytes(UTF_8));
+            send(socket, Http2FrameTypes.SETTINGS, 0, 0, "");
+            send(socket, Http2FrameTypes.WINDOW_UPDATE, 0, 0, "01000000");
+            for (int stream = 1; stream < 500; stream += 2) {
+                // POST http://a/
+                send(socket, Http2FrameTypes.HEADERS, Http2Flags.END_HEADERS, stream, "838684010161");
+                skipTo(socket, Http2FrameTypes.DATA);
+                send(socket, Http2FrameTypes.PING, 0, 0, "00".repeat(8));
+                skipTo(socket, Http2FrameTypes.PING);
+                send(socket, Http2FrameTypes.DATA, Http2Flags.END_STREAM, stream, "00");
+            }
+        }
+        assertThat(load().inFlight()).isEqualTo(1);
+    }
+
+    private static void send(Socket socket, byte type, int flags, int stream, String hex) throws IOException {
+        socket.getOutputStream()
+                .write(HexFormat.of()
+                        .parseHex("%06x%02x%02x%08x%s".formatted(hex.length() / 2, type, flags, stream, hex)));
+    }
+
+    private static void skipTo(Socket socket, byte type) throws IOException {
+        DataInputStream in = new DataInputStream(socket.getInputStream());
+        int lengthAndType;
+        do {
+            lengthAndType = in.readInt();
+            assertThat((byte) lengthAndType).as("the frame's type").isNotEqualTo(Http2FrameTypes.GO_AWAY);
+            in.skipNBytes(5L + (lengthAndType >>> 8));
+        } while ((byte) lengthAndType != type);
     }
 
     @Test
