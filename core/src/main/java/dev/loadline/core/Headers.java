@@ -34,7 +34,7 @@ public final class Headers {
 
     /** The priority header of an outbound call. Outside a request, normal is nobody's choice, and must not overrule a route's. */
     public static Map<String, String> ofPriority(RequestContext context) {
-        return context.priority() == Priority.NORMAL && context.retryMark() == RetryMark.NONE
+        return context.priority() == Priority.NORMAL && !context.retryMark().inRequest
                 ? Map.of()
                 : Map.of(PRIORITY, context.priority().label());
     }

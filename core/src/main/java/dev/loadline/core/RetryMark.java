@@ -6,11 +6,24 @@ package dev.loadline.core;
  */
 public final class RetryMark {
     /** For work that has no caller to tell. It is never set. */
-    public static final RetryMark NONE = new RetryMark();
+    public static final RetryMark NONE = new RetryMark(false);
+
+    final boolean inRequest;
 
     private volatile boolean set;
 
-    public RetryMark() {}
+    public RetryMark() {
+        this(true);
+    }
+
+    private RetryMark(boolean inRequest) {
+        this.inRequest = inRequest;
+    }
+
+    /** A fresh mark for one attempt of a call that is made under this one. */
+    public RetryMark forAttempt() {
+        return new RetryMark(inRequest);
+    }
 
     public void set() {
         set = this != NONE;

@@ -10,7 +10,6 @@ import dev.loadline.core.Reason;
 import dev.loadline.core.RejectedException;
 import dev.loadline.core.Rejection;
 import dev.loadline.core.RequestContext;
-import dev.loadline.core.RetryMark;
 import dev.loadline.core.Time;
 import dev.loadline.core.internal.Causes;
 import dev.loadline.retry.CallerListener.Kind;
@@ -63,7 +62,7 @@ public final class Attempt<T extends @Nullable Object> {
                 Deadline.at(call.dueNanos, call.link.caller.time),
                 outer.tenant(),
                 number,
-                new RetryMark());
+                outer.retryMark().forAttempt());
     }
 
     /** With this attempt's own deadline and number. */
@@ -112,7 +111,7 @@ public final class Attempt<T extends @Nullable Object> {
         if (!toldDeadline) {
             return Map.of();
         }
-        Map<String, String> headers = new HashMap<>(Headers.ofPriority(call.context));
+        Map<String, String> headers = new HashMap<>(Headers.ofPriority(context));
         headers.put(
                 Headers.TIMEOUT,
                 TimeUnit.NANOSECONDS.toMillis(context.deadline().remainingNanos()) + "ms");

@@ -10,33 +10,33 @@ final class WatchedReader extends BufferedReader {
     private final BufferedReader in;
     private final ClientWait wait;
 
-    WatchedReader(BufferedReader in, ClientWait wait) {
+    private final BodyReads reads;
+
+    WatchedReader(BufferedReader in, long length, ClientWait wait) {
         super(in, 1);
         this.in = in;
         this.wait = wait;
+        this.reads = new BodyReads(wait, length);
     }
 
     @Override
     public int read() throws IOException {
-        return WatchedInput.watched(wait, in::read);
+        return reads.one(in::read);
     }
 
     @Override
     public int read(char[] chars, int offset, int length) throws IOException {
-        return WatchedInput.watched(wait, () -> in.read(chars, offset, length));
+        return reads.many(() -> in.read(chars, offset, length));
     }
 
+    /** Any line may be the last that the handler asks for. */
     @Override
     public @Nullable String readLine() throws IOException {
         wait.begin();
         try {
-            String line = in.readLine();
-            if (line == null) {
-                wait.onUploaded();
-            }
-            return line;
+            return in.readLine();
         } finally {
-            wait.end();
+            wait.onUploaded();
         }
     }
 

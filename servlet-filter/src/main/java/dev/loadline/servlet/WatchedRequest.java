@@ -34,7 +34,7 @@ class WatchedRequest extends HttpServletRequestWrapper {
     @Override
     public BufferedReader getReader() throws IOException {
         BufferedReader own = super.getReader();
-        reader = reader != null ? reader : new WatchedReader(own, wait);
+        reader = reader != null ? reader : new WatchedReader(own, getContentLengthLong(), wait);
         return reader;
     }
 

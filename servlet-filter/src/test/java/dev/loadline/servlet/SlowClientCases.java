@@ -61,6 +61,14 @@ abstract class SlowClientCases extends ServerFixture {
         return switch (request.getPathInfo()) {
             case "/stream" -> new String(request.getInputStream().readNBytes(request.getContentLength()), UTF_8);
             case "/reader" -> request.getReader().lines().collect(Collectors.joining());
+            case "/line" -> request.getReader().readLine();
+            case "/chars" -> {
+                StringBuilder text = new StringBuilder();
+                while (text.length() < request.getContentLength()) {
+                    text.append((char) request.getReader().read());
+                }
+                yield text.toString();
+            }
             case "/form" -> request.getParameter("a");
             default -> new String(request.getPart("a").getInputStream().readAllBytes(), UTF_8);
         };
@@ -70,6 +78,8 @@ abstract class SlowClientCases extends ServerFixture {
     @CsvSource({
         "/stream, text/plain, hello",
         "/reader, text/plain, hello",
+        "/line, text/plain, hello",
+        "/chars, text/plain, hello",
         "/form, application/x-www-form-urlencoded, a=hello",
         "/parts, multipart/form-data; boundary=b,"
     })

@@ -24,8 +24,8 @@ final class GateLog {
     private final Supplier<GateSnapshot> state;
     private final Time time;
 
-    /** Apart, so that one client who is always over its quota hides no overload. */
-    private final AtomicBoolean quotaAnnounced = new AtomicBoolean();
+    /** Apart, so that one client who is always over its quota or deadline hides no overload. */
+    private final AtomicBoolean otherAnnounced = new AtomicBoolean();
 
     private final AtomicBoolean overloadAnnounced = new AtomicBoolean();
     private final ReentrantLock lock = new ReentrantLock();
@@ -52,7 +52,10 @@ final class GateLog {
     }
 
     private AtomicBoolean announced(Reason reason) {
-        return reason == Reason.QUOTA_EXCEEDED ? quotaAnnounced : overloadAnnounced;
+        return switch (reason) {
+            case QUEUE_FULL, EVICTED, QUEUE_TIMEOUT, SERVER_BUSY -> overloadAnnounced;
+            default -> otherAnnounced;
+        };
     }
 
     private void announce(Reason reason) {
@@ -120,7 +123,7 @@ final class GateLog {
         }
         summarized = totals;
         fresh.values().removeIf(count -> count == 0);
-        for (AtomicBoolean announced : List.of(quotaAnnounced, overloadAnnounced)) {
+        for (AtomicBoolean announced : List.of(otherAnnounced, overloadAnnounced)) {
             if (fresh.keySet().stream().map(this::announced).noneMatch(announced::equals)) {
                 announced.set(false);
             }

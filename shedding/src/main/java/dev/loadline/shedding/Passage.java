@@ -262,11 +262,12 @@ final class Passage implements GatePermit, Applicant {
 
     @Override
     public boolean becomeStream() {
-        if (state != IN_SLOT) {
-            if (STATE.compareAndSet(this, ASIDE, IN_STREAM)) {
-                becameStream = true;
-                setTimer(null);
-            }
+        int place = STATE.getAndUpdate(this, now -> now == ASIDE ? IN_STREAM : now);
+        if (place == ASIDE) {
+            becameStream = true;
+            setTimer(null);
+        }
+        if (place != IN_SLOT) {
             return true;
         }
         if (!stages.streams().tryEnter()) {
@@ -274,7 +275,8 @@ final class Passage implements GatePermit, Applicant {
             return false;
         }
         becameStream = true;
-        vacate(STATE.compareAndSet(this, IN_SLOT, IN_STREAM) ? IN_SLOT : IN_STREAM, Outcome.IGNORED);
+        // It may have stepped aside or been released meanwhile. The place just taken is then one too many.
+        vacate(STATE.getAndUpdate(this, now -> now == EMPTY ? EMPTY : IN_STREAM), Outcome.IGNORED);
         return true;
     }
 

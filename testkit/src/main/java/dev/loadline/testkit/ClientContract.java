@@ -204,9 +204,12 @@ public abstract class ClientContract {
         stub("/a", ok("hello"));
         context = RequestContext.NONE;
         send("GET", "/a");
-        assertThat(arrivals("/a").get(0).getAllHeaderKeys())
-                .noneMatch(Headers.PRIORITY::equalsIgnoreCase)
-                .anyMatch(Headers.TIMEOUT::equalsIgnoreCase);
+        // As inside another call.
+        context = context.withRetryMark(RetryMark.NONE.forAttempt());
+        send("GET", "/a");
+        assertThat(arrivals("/a"))
+                .hasSize(2)
+                .allMatch(seen -> seen.containsHeader(Headers.TIMEOUT) && !seen.containsHeader(Headers.PRIORITY));
     }
 
     private void assertStrangerSawNoneOfOurHeaders() {
