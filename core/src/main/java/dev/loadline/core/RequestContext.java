@@ -86,7 +86,7 @@ public record RequestContext(
 
     /** For work that outlives the request: the same priority, but no deadline and no caller. */
     public RequestContext detached() {
-        return withDeadline(Deadline.none()).withRetryMark(RetryMark.NONE);
+        return withDeadline(Deadline.none()).withRetryMark(retryMark.detached());
     }
 
     /** Makes this the {@linkplain #current() current} context until the scope is closed, on this same thread. */

@@ -8,6 +8,9 @@ public final class RetryMark {
     /** For work that has no caller to tell. It is never set. */
     public static final RetryMark NONE = new RetryMark(false);
 
+    /** The same, for work that a request began. */
+    private static final RetryMark DETACHED = new RetryMark(true);
+
     final boolean inRequest;
 
     private volatile boolean set;
@@ -25,8 +28,12 @@ public final class RetryMark {
         return new RetryMark(inRequest);
     }
 
+    RetryMark detached() {
+        return inRequest ? DETACHED : NONE;
+    }
+
     public void set() {
-        set = this != NONE;
+        set = this != NONE && this != DETACHED;
     }
 
     public boolean isSet() {

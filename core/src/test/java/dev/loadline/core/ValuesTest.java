@@ -84,6 +84,17 @@ class ValuesTest {
     }
 
     @Test
+    void detachedWorkSendsItsRequestsPriorityButMarksNobody() {
+        RequestContext request = RequestContext.NONE.withRetryMark(new RetryMark());
+        RequestContext detached = request.detached();
+        detached.retryMark().set();
+        assertThat(request.retryMark().isSet()).isFalse();
+        assertThat(detached.retryMark().isSet()).isFalse();
+        assertThat(Headers.ofPriority(detached)).containsEntry(Headers.PRIORITY, "normal");
+        assertThat(Headers.ofPriority(RequestContext.NONE.detached())).isEmpty();
+    }
+
+    @Test
     void executorsCarryTheContextAndLeaveNothingBehind() {
         List<Runnable> tasks = new ArrayList<>();
         List<RequestContext> seen = new ArrayList<>();

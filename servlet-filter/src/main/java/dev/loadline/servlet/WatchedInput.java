@@ -1,5 +1,7 @@
 package dev.loadline.servlet;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.loadline.shedding.ClientWait;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletInputStream;
@@ -12,6 +14,7 @@ final class WatchedInput extends ServletInputStream {
     private final ClientWait wait;
 
     private final BodyReads reads;
+    private boolean listening;
 
     WatchedInput(ServletInputStream in, long length, ClientWait wait) {
         this.in = in;
@@ -46,17 +49,54 @@ final class WatchedInput extends ServletInputStream {
 
     @Override
     public boolean isReady() {
-        return in.isReady();
+        if (!listening || in.isFinished()) {
+            return in.isReady();
+        }
+        // First, since a false answer lets another thread call the listener.
+        wait.begin();
+        boolean ready = in.isReady();
+        if (ready) {
+            wait.onRead();
+        }
+        return ready;
     }
 
     @Override
     public void setReadListener(ReadListener listener) {
-        in.setReadListener(listener);
+        listening = true;
+        wait.begin();
+        in.setReadListener(new WatchedListener(requireNonNull(listener)));
     }
 
     @Override
     public void close() throws IOException {
         wait.onUploaded();
         in.close();
+    }
+
+    private final class WatchedListener implements ReadListener {
+        private final ReadListener listener;
+
+        WatchedListener(ReadListener listener) {
+            this.listener = listener;
+        }
+
+        @Override
+        public void onDataAvailable() throws IOException {
+            wait.onRead();
+            listener.onDataAvailable();
+        }
+
+        @Override
+        public void onAllDataRead() throws IOException {
+            wait.onUploaded();
+            listener.onAllDataRead();
+        }
+
+        @Override
+        public void onError(Throwable failure) {
+            wait.onRead();
+            listener.onError(failure);
+        }
     }
 }

@@ -1,5 +1,7 @@
 package dev.loadline.servlet;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.loadline.shedding.ClientWait;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
@@ -10,6 +12,7 @@ import java.nio.ByteBuffer;
 final class WatchedOutput extends ServletOutputStream {
     private final ServletOutputStream out;
     private final ClientWait wait;
+    private boolean listening;
 
     private interface Write {
         void run() throws IOException;
@@ -66,11 +69,34 @@ final class WatchedOutput extends ServletOutputStream {
 
     @Override
     public boolean isReady() {
-        return out.isReady();
+        if (!listening) {
+            return out.isReady();
+        }
+        // First, since a false answer lets another thread call the listener.
+        wait.begin();
+        boolean ready = out.isReady();
+        if (ready) {
+            wait.end();
+        }
+        return ready;
     }
 
     @Override
     public void setWriteListener(WriteListener listener) {
-        out.setWriteListener(listener);
+        requireNonNull(listener);
+        listening = true;
+        out.setWriteListener(new WriteListener() {
+            @Override
+            public void onWritePossible() throws IOException {
+                wait.end();
+                listener.onWritePossible();
+            }
+
+            @Override
+            public void onError(Throwable failure) {
+                wait.end();
+                listener.onError(failure);
+            }
+        });
     }
 }

@@ -29,15 +29,9 @@ final class WatchedReader extends BufferedReader {
         return reads.many(() -> in.read(chars, offset, length));
     }
 
-    /** Any line may be the last that the handler asks for. */
     @Override
     public @Nullable String readLine() throws IOException {
-        wait.begin();
-        try {
-            return in.readLine();
-        } finally {
-            wait.onUploaded();
-        }
+        return reads.line(in);
     }
 
     @Override
@@ -46,7 +40,7 @@ final class WatchedReader extends BufferedReader {
         try {
             return in.skip(count);
         } finally {
-            wait.end();
+            wait.onRead();
         }
     }
 

@@ -7,14 +7,21 @@ import dev.loadline.limiter.Limit;
 import dev.loadline.shedding.Gate;
 import dev.loadline.testkit.ServerFixture;
 import dev.loadline.testkit.Wire;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.WriteListener;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -91,6 +98,103 @@ abstract class SlowClientCases extends ServerFixture {
                 .send(body.substring(0, 3));
         awaitAside();
         assertThat(wire.send(body.substring(3)).read().body()).isEqualTo("hello 1");
+    }
+
+    /** Nothing tells the filter that this line is the last. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aHandlerThatStopsReadingTakesASlotAgain(boolean chunked) throws Exception {
+        handler = (request, response) -> {
+            String line = request.getReader().readLine();
+            await(() -> {
+                time.advance(Duration.ofMillis(1));
+                return load().inFlight() == 1;
+            });
+            response.getWriter().print(line);
+        };
+        start();
+        Wire wire = send("POST /a", chunked ? "Transfer-Encoding: chunked" : "Content-Length: 7")
+                .send(chunked ? "7\r\nhel" : "hel");
+        awaitAside();
+        assertThat(wire.send(chunked ? "lo\r\n\r\n0\r\n\r\n" : "lo\r\n").read().body())
+                .isEqualTo("hello");
+    }
+
+    @Test
+    void anUploadOfManyLinesStaysAsideBetweenThem() throws Exception {
+        CompletableFuture<Load> afterFirstLine = new CompletableFuture<>();
+        handler = (request, response) -> {
+            String first = request.getReader().readLine();
+            afterFirstLine.complete(load());
+            response.getWriter().print(first + request.getReader().readLine() + " " + load().inFlight());
+        };
+        start();
+        Wire wire = send("POST /a", "Content-Length: 7").send("he");
+        awaitAside();
+        wire.send("l\n");
+        assertThat(afterFirstLine.join().inFlight()).isZero();
+        assertThat(wire.send("lo\n").read().body()).isEqualTo("hello 1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 3})
+    void aNonBlockingUploadHoldsNoSlotUntilItHasCome(int early) throws Exception {
+        handler = (request, response) -> {
+            AsyncContext async = request.startAsync();
+            ServletInputStream in = request.getInputStream();
+            StringBuilder text = new StringBuilder();
+            in.setReadListener(new ReadListener() {
+                @Override
+                public void onDataAvailable() throws IOException {
+                    for (int next; in.isReady() && (next = in.read()) >= 0; ) {
+                        text.append((char) next);
+                    }
+                }
+
+                @Override
+                public void onAllDataRead() throws IOException {
+                    response.getWriter().print(text + " " + load().inFlight());
+                    async.complete();
+                }
+
+                @Override
+                public void onError(Throwable failure) {
+                    async.complete();
+                }
+            });
+        };
+        start();
+        Wire wire = send("POST /a", "Content-Length: 5").send("hello".substring(0, early));
+        awaitAside();
+        assertThat(wire.send("hello".substring(early)).read().body()).isEqualTo("hello 1");
+    }
+
+    @Test
+    void aNonBlockingResponseThatIsNotReadHoldsNoSlot() throws Exception {
+        CompletableFuture<Void> stalled = new CompletableFuture<>();
+        handler = (request, response) -> {
+            AsyncContext async = request.startAsync();
+            ServletOutputStream out = response.getOutputStream();
+            out.setWriteListener(new WriteListener() {
+                @Override
+                public void onWritePossible() throws IOException {
+                    while (out.isReady()) {
+                        out.write(new byte[8192]);
+                    }
+                    stalled.complete(null);
+                }
+
+                @Override
+                public void onError(Throwable failure) {
+                    async.complete();
+                }
+            });
+        };
+        start();
+        Wire wire = send("GET /a");
+        stalled.join();
+        awaitAside();
+        wire.abort();
     }
 
     @ParameterizedTest

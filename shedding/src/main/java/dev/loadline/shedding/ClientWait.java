@@ -12,6 +12,9 @@ public interface ClientWait {
 
     default void end() {}
 
+    /** Ends a wait for part of an upload. If the handler then works instead of reading on, it soon takes a slot again. */
+    default void onRead() {}
+
     /** The whole body has come. The request takes a slot again, at once, even if that passes the limit for a while. */
     default void onUploaded() {}
 }

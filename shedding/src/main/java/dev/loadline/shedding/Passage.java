@@ -206,6 +206,10 @@ final class Passage implements GatePermit, Applicant {
         return state == IN_SLOT;
     }
 
+    boolean isAside() {
+        return state == ASIDE;
+    }
+
     @Override
     public ClientWait watchClient() {
         return stages.slowClients().watch(this);

@@ -23,7 +23,7 @@ final class SlowClients {
     private final Limiter limiter;
     private final Time time;
 
-    /** Bounded by the limit, and by what ends between two looks. */
+    /** Bounded by the limit, and by what ends or reads between two looks. */
     private final Queue<Body> bodies = new ConcurrentLinkedQueue<>();
 
     private final AtomicBoolean looking = new AtomicBoolean();
@@ -54,13 +54,15 @@ final class SlowClients {
     private enum Phase {
         BUSY,
         WAITING,
+        /** Busy after a read, which may have been the last that the handler asks for. */
+        READ,
         UPLOADED
     }
 
     @SuppressWarnings("serial") // Never serialized.
     private final class Body extends AtomicReference<Phase> implements ClientWait {
         private final Passage passage;
-        private volatile boolean listed;
+        private final AtomicBoolean listed = new AtomicBoolean();
         private int sightings;
 
         Body(Passage passage) {
@@ -74,10 +76,25 @@ final class SlowClients {
         @Override
         public void begin() {
             lazySet(Phase.WAITING);
-            if (!listed && matters()) {
-                listed = true;
+            list();
+        }
+
+        private boolean needsLook() {
+            return matters() || (passage.isAside() && get() == Phase.READ);
+        }
+
+        private void list() {
+            if (!listed.get() && needsLook() && listed.compareAndSet(false, true)) {
                 bodies.add(this);
                 lookLater();
+            }
+        }
+
+        @Override
+        public void onRead() {
+            if (getPlain() == Phase.WAITING) {
+                lazySet(Phase.READ);
+                list();
             }
         }
 
@@ -96,15 +113,18 @@ final class SlowClients {
 
         /** Returns whether it is worth another look. */
         boolean look() {
-            if (get() == Phase.WAITING && matters() && ++sightings >= TELLING_SIGHTINGS) {
+            Phase phase = get();
+            if (phase == Phase.READ) {
+                passage.stepBack();
+            } else if (phase == Phase.WAITING && matters() && ++sightings >= TELLING_SIGHTINGS) {
                 passage.stepAside();
                 if (get() == Phase.UPLOADED) {
                     passage.stepBack();
                 }
             }
-            boolean stays = matters();
-            listed = stays;
-            return stays;
+            // In this order, so that a read that ends meanwhile is not missed.
+            listed.set(false);
+            return needsLook() && listed.compareAndSet(false, true);
         }
     }
 }

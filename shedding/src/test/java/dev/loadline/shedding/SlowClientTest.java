@@ -96,6 +96,20 @@ class SlowClientTest extends GateFixture {
         assertThat(gate.snapshot()).returns(0, GateSnapshot::inFlight).returns(0, GateSnapshot::openStreams);
     }
 
+    @Test
+    void anUploadHasASlotWhileItsHandlerWorksAndNoneWhileItWaits() {
+        overload();
+        ClientWait wait = admitInOverload().watchClient();
+        for (int part = 0; part < 3; part++) {
+            wait.begin();
+            run(2, 20);
+            assertThat(gate.snapshot().openStreams()).isOne();
+            wait.onRead();
+            run(1, 20);
+            assertThat(gate.snapshot().openStreams()).isZero();
+        }
+    }
+
     /** They begin while there is no limit, and never read again. */
     @ParameterizedTest
     @ValueSource(ints = {1, 5, 50})

@@ -25,7 +25,7 @@ import org.openjdk.jmh.annotations.Warmup;
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 @Warmup(iterations = 3, time = 1)
 @Measurement(iterations = 5, time = 1)
-@Fork(1)
+@Fork(3)
 public class AdmissionCost {
     private final Gate gate = Gate.builder().build();
     private final RequestContext request = RequestContext.of(Priority.NORMAL);
