@@ -86,7 +86,11 @@ public final class Attempt<T extends @Nullable Object> {
         if (replicas == null) {
             return null;
         }
-        Replicas.Pick chosen = replicas.pick(key, call.tried);
+        List<String> tried;
+        synchronized (call) {
+            tried = call.tried;
+        }
+        Replicas.Pick chosen = replicas.pick(key, tried);
         synchronized (call) {
             if (!over) {
                 pick = chosen;

@@ -51,8 +51,8 @@ public final class Call<T extends @Nullable Object> {
     /** The caller's deadline is shorter than the destination's timeout. */
     final boolean hurried;
 
-    /** The servers that attempts have gone to, if the destination has replicas. */
-    volatile List<String> tried = List.of();
+    /** The servers that attempts have gone to, if the destination has replicas. Guarded by the monitor. */
+    List<String> tried = List.of();
 
     private final Repeat repeat;
     private final Operation<T> operation;
