@@ -13,6 +13,7 @@ import dev.loadline.core.RejectedException;
 import dev.loadline.core.Rejection;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -54,20 +55,14 @@ class KafkaTest extends BrokerContract {
         return 10 * bufferRecords * partitions;
     }
 
+    private static KafkaSource source(String topic, String protocol, Map<String, Object> extra) {
+        Map<String, Object> properties = new HashMap<>(extra);
+        properties.putAll(Map.of("bootstrap.servers", broker.address(), "group.id", topic, "group.protocol", protocol));
+        return KafkaSource.of(properties, topic);
+    }
+
     private static KafkaSource source(String topic, String protocol) {
-        return KafkaSource.of(
-                Map.of(
-                        "bootstrap.servers",
-                        broker.address(),
-                        "group.id",
-                        topic,
-                        "group.protocol",
-                        protocol,
-                        "max.poll.interval.ms",
-                        3000,
-                        "metadata.max.age.ms",
-                        200),
-                topic);
+        return source(topic, protocol, Map.of("max.poll.interval.ms", 3000, "metadata.max.age.ms", 200));
     }
 
     @ParameterizedTest
@@ -150,19 +145,7 @@ class KafkaTest extends BrokerContract {
     @ValueSource(strings = {"classic", "consumer"})
     void aMissingTopicIsAFaultUntilItExists(String protocol) throws Exception {
         String topic = "missing-" + protocol;
-        Source source = KafkaSource.of(
-                Map.of(
-                        "bootstrap.servers",
-                        broker.address(),
-                        "group.id",
-                        topic,
-                        "group.protocol",
-                        protocol,
-                        "metadata.max.age.ms",
-                        200,
-                        "allow.auto.create.topics",
-                        false),
-                topic);
+        Source source = source(topic, protocol, Map.of("metadata.max.age.ms", 200, "allow.auto.create.topics", false));
         try (LoadlineConsumer consumer =
                 LoadlineConsumer.from(source).handler(message -> {}).start()) {
             await().until(() -> consumer.audit().state() == Audit.State.BROKER_FAULT);
@@ -186,17 +169,7 @@ class KafkaTest extends BrokerContract {
         String topic = "latest-" + protocol;
         broker.create(topic, 1);
         broker.publish(topic, 5, number -> null, number -> "before");
-        Source source = KafkaSource.of(
-                Map.of(
-                        "bootstrap.servers",
-                        broker.address(),
-                        "group.id",
-                        topic,
-                        "group.protocol",
-                        protocol,
-                        "auto.offset.reset",
-                        "latest"),
-                topic);
+        Source source = source(topic, protocol, Map.of("auto.offset.reset", "latest"));
         try (LoadlineConsumer down = LoadlineConsumer.from(source)
                 .handler(message -> {
                     throw new IOException();
